@@ -1,0 +1,1 @@
+"""What Pilot can do, and the one path from an action to its effect."""

@@ -1,0 +1,1 @@
+"""Pilot and AsyncPilot."""

@@ -1,0 +1,169 @@
+"""The one stream of typed events that a run emits.
+
+Events are stored as they are, so their fields are a format: add fields with defaults, and never rename or remove one.
+"""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field, JsonValue
+
+from pilot.core.element import Snapshot
+from pilot.core.geometry import Point
+from pilot.core.picture import Picture
+from pilot.core.result import Outcome, RunResult
+from pilot.core.secrets import Secrets
+from pilot.core.target import Target
+
+SpanName = Literal["observe", "model", "ground", "act", "settle", "verify"]
+
+
+class BaseEvent(BaseModel):
+    run_id: str = ""
+    step: int = 0
+    """Counted from 1. Step 0 is the preparation, and a resumed run goes on counting."""
+    at: float = Field(default_factory=time.time)
+
+
+class RunStarted(BaseEvent):
+    """Also emitted, with `resumed`, each time that the run goes on."""
+
+    kind: Literal["run_started"] = "run_started"
+    task: str
+    desktop: str
+    model: str
+    options: dict[str, JsonValue] = {}
+    """All that is needed to run it again: the applications, the folders, the check and the limits."""
+    parent_id: str | None = None
+    resumed: bool = False
+    recorded: bool = False
+    """The decisions come from a recording or a script, not from a live model."""
+
+
+class Observed(BaseEvent):
+    kind: Literal["observed"] = "observed"
+    observation: str
+    """The id by which other events of the run refer to it."""
+    snapshot: Snapshot
+    screenshot: Picture
+
+
+class ModelCalled(BaseEvent):
+    kind: Literal["model_called"] = "model_called"
+    role: str
+    model: str
+    input_tokens: int
+    output_tokens: int
+    cached_tokens: int = 0
+    cost_usd: float | None = None
+    seconds: float = 0.0
+
+
+class Decided(BaseEvent):
+    kind: Literal["decided"] = "decided"
+    observation: str
+    thought: str = ""
+    actions: list[str] = []
+    problem: str = ""
+    """Why the reply could not be used."""
+
+
+class ActionCall(BaseEvent):
+    name: str
+    arguments: dict[str, JsonValue] = {}
+    """As written, before `{name}` and `{{SECRET}}` were substituted."""
+    text: str
+    """The text form, such as `click(element=7)`."""
+    targets: list[Target] = []
+    points: list[Point] = []
+    """Where the pointer was aimed, in screen pixels. A drag has two."""
+    before: str | None = None
+    """The observation that was current when the input was sent."""
+
+
+class ActionStarted(ActionCall):
+    """Stored before any input is sent. With no `ActionFinished` after it, the action's effect is in doubt."""
+
+    kind: Literal["action_started"] = "action_started"
+
+
+class ActionFinished(ActionCall):
+    """A refused action has this event only."""
+
+    kind: Literal["action_finished"] = "action_finished"
+    outcome: Outcome
+    detail: str = ""
+    after: str | None = None
+    outputs: dict[str, JsonValue] = {}
+    evidence: Picture | None = None
+    """A screenshot that the action kept, or the region that it enlarged."""
+
+
+class PersonNeeded(BaseEvent):
+    """The run halted at this action, which did not run."""
+
+    kind: Literal["person_needed"] = "person_needed"
+    action: str
+    question: str
+
+
+class SpanEnded(BaseEvent):
+    kind: Literal["span_ended"] = "span_ended"
+    name: SpanName
+    seconds: float
+
+
+class Verified(BaseEvent):
+    kind: Literal["verified"] = "verified"
+    channel: str
+    passed: bool | None
+    """None when the channel could not tell."""
+    reason: str
+    observation: str | None = None
+
+
+class Noticed(BaseEvent):
+    """Something that a person who is watching should know, such as a wait for a rate limit."""
+
+    kind: Literal["noticed"] = "noticed"
+    text: str
+
+
+class RunFinished(BaseEvent):
+    kind: Literal["run_finished"] = "run_finished"
+    result: RunResult
+
+
+Event = Annotated[
+    RunStarted | Observed | ModelCalled | Decided | ActionStarted | ActionFinished | PersonNeeded | SpanEnded
+    | Verified | Noticed | RunFinished,
+    Field(discriminator="kind"),
+]  # fmt: skip
+Subscriber = Callable[[Event], None]
+
+
+class EventStream:
+    """Stamps each event with its run and step, removes secrets, and hands it to the subscribers in turn."""
+
+    def __init__(self, run_id: str = "", subscribers: Sequence[Subscriber] = (), secrets: Secrets | None = None):
+        self.run_id = run_id
+        self.step = 0
+        self._subscribers = list(subscribers)
+        self._secrets = secrets or Secrets()
+
+    def emit(self, event: Event) -> None:
+        stamped = self._secrets.scrub(event).model_copy(update={"run_id": self.run_id, "step": self.step})
+        for subscriber in self._subscribers:
+            subscriber(stamped)
+
+    @contextmanager
+    def span(self, name: SpanName) -> Iterator[None]:
+        started = time.perf_counter()
+        try:
+            yield
+        finally:
+            self.emit(SpanEnded(name=name, seconds=time.perf_counter() - started))

@@ -1,0 +1,55 @@
+"""How an action and a run turned out."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from pydantic import BaseModel, JsonValue
+
+Outcome = Literal["confirmed", "changed", "no_effect", "refused", "failed"]
+Status = Literal[
+    "running", "succeeded", "failed", "infeasible", "stuck", "out_of_budget", "error", "unverified", "halted",
+    "stopped",
+]  # fmt: skip
+
+_EXIT_CODES: dict[Status, int] = {"succeeded": 0, "unverified": 3, "halted": 4, "stopped": 130}
+
+
+class ActionResult(BaseModel):
+    """`confirmed`: the effect was read back. `changed`: the screen changed. `refused`: no input was sent."""
+
+    action: str
+    outcome: Outcome
+    detail: str = ""
+
+    @property
+    def ok(self) -> bool:
+        return self.outcome not in ("refused", "failed")
+
+
+class RunResult(BaseModel):
+    run_id: str
+    task: str = ""
+    status: Status
+    reason: str = ""
+    summary: str = ""
+    outputs: dict[str, JsonValue] = {}
+    steps: int = 0
+    replayed_steps: int = 0
+    healed_steps: int = 0
+    model_calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost_usd: float | None = None
+    """None if a model's price is unknown."""
+    seconds: float = 0.0
+    report: str | None = None
+    """The path of the HTML report."""
+
+    @property
+    def succeeded(self) -> bool:
+        return self.status == "succeeded"
+
+    @property
+    def exit_code(self) -> int:
+        return _EXIT_CODES.get(self.status, 1)

@@ -1,0 +1,1 @@
+"""Screens, input and commands behind one protocol."""

@@ -1,0 +1,150 @@
+"""What every desktop can do. Nothing above this layer knows which desktop it has.
+
+Coordinates are pixels of the image that `capture` returns. A method raises `InputRefusedError` if it sent no input,
+`DesktopError` if it failed part-way, and `DesktopUnavailableError` if the desktop is gone.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from pilot.core.element import Element, Window
+from pilot.core.geometry import Box, Point, Size
+
+Button = Literal["left", "middle", "right"]
+Direction = Literal["up", "down", "left", "right"]
+Keys = tuple[str, ...]
+"""Key names from `pilot.core.keys.parse_chord`."""
+
+
+@dataclass(frozen=True)
+class Frame:
+    size: Size
+    bgrx: bytes
+    """Four bytes to a pixel, row by row."""
+
+
+@dataclass(frozen=True)
+class Tree:
+    """The visible elements of the accessibility tree, each window's in reading order."""
+
+    elements: tuple[Element, ...] = ()
+    url: str | None = None
+    """The address of the page in the active window."""
+    omitted: tuple[str, ...] = ()
+    """What could not be read, each as a sentence with its reason."""
+
+
+@dataclass(frozen=True)
+class Settling:
+    changed: bool
+    """Something other than a caret was repainted."""
+    at_rest: bool
+    """False if the screen was still changing at the deadline."""
+    mark: int
+    """The change mark when the wait ended."""
+
+
+@dataclass(frozen=True)
+class CommandResult:
+    exit_code: int | None
+    """None if the command ran out of time and was killed."""
+    stdout: bytes = b""
+    stderr: bytes = b""
+
+
+@dataclass(frozen=True)
+class FileInfo:
+    size: int
+    modified_ns: int
+
+
+@dataclass(frozen=True)
+class DesktopInfo:
+    kind: Literal["local", "sandbox"]
+    size: Size
+    folder: str
+    """The working folder of its applications and commands."""
+    shares: tuple[str, ...] = ()
+    """The folders that it shares with the user, each as DIR or DIR:ro."""
+    isolated: bool = False
+    offline: bool = False
+    lacks: tuple[Literal["accessibility", "viewer"], ...] = ()
+    display: str = ""
+    xauthority: str | None = None
+    vnc_socket: str | None = None
+    pid: int = 0
+    """Of the host process."""
+
+
+class Screen(Protocol):
+    """Pixels, windows and input. No key or button stays down once a method returns, raises or is cancelled."""
+
+    async def capture(self) -> Frame: ...
+
+    async def windows(self) -> list[Window]:
+        """Every window, open menus included, from the bottom of the stack to the top."""
+
+    async def focus_window(self, window: int) -> None:
+        """Raise, restore and activate a window. Returns once it has the focus."""
+
+    async def change_mark(self) -> int:
+        """A number that grows whenever something other than a caret is repainted."""
+
+    async def changed_boxes(self, since: int) -> list[Box]:
+        """Boxes that cover all that was repainted after a change mark, carets included."""
+
+    async def settle(self, since: int, patience: float, deadline: float) -> Settling:
+        """Wait up to `patience` seconds for a change after a mark, then up to `deadline` more for the screen to rest."""
+
+    async def move_pointer(self, point: Point) -> None: ...
+
+    async def click(self, point: Point, button: Button, count: int, modifiers: Keys) -> None: ...
+
+    async def drag(self, start: Point | None, end: Point, modifiers: Keys) -> None:
+        """Drag with the left button, from where the pointer is if there is no `start`."""
+
+    async def scroll(self, point: Point, direction: Direction, notches: int) -> None: ...
+
+    async def press(self, keys: Keys, repeat: int) -> None: ...
+
+    async def hold(self, keys: Keys, seconds: float) -> None: ...
+
+    async def type_text(self, text: str, window: int | None) -> None:
+        """Type exactly this text, and stop with an error if `window` is not, or ceases to be, the active one."""
+
+    async def paste(self, text: str, window: int | None) -> None:
+        """Enter text through the clipboard, then give the clipboard its content back."""
+
+    async def clipboard(self) -> str | None: ...
+
+    async def set_clipboard(self, text: str) -> None: ...
+
+
+class Desktop(Screen, Protocol):
+    async def describe(self) -> DesktopInfo: ...
+
+    async def tree(self) -> Tree: ...
+
+    async def full_text(self, handle: str) -> str | None:
+        """An element's whole text, read from the application now. None if it has none or is gone."""
+
+    async def run(self, command: list[str], timeout: float | None, stdin: bytes) -> CommandResult: ...
+
+    async def spawn(self, command: list[str]) -> int:
+        """Start a program that lives on, and return its process id."""
+
+    async def launch(self, command: list[str]) -> int:
+        """Like `spawn`, for an application: with the options that expose its accessibility tree."""
+
+    async def exit_of(self, pid: int) -> CommandResult | None:
+        """How a spawned program ended, with the end of its error output. None while it runs."""
+
+    async def file_info(self, path: str) -> FileInfo | None: ...
+
+    async def read_file(self, path: str) -> bytes: ...
+
+    async def write_file(self, path: str, data: bytes) -> None: ...
+
+    async def close(self) -> None: ...

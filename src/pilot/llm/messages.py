@@ -1,0 +1,75 @@
+"""A conversation with a model, in a form that is the same for every provider."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Role = Literal["reasoning", "vision", "grounding"]
+
+
+@dataclass(frozen=True)
+class Image:
+    data: bytes = field(repr=False)
+    media_type: str = "image/png"
+
+
+@dataclass(frozen=True)
+class ToolSpec:
+    name: str
+    description: str
+    parameters: dict[str, Any]
+    """A JSON schema."""
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    name: str
+    arguments: dict[str, Any] | str = field(default_factory=dict)
+    """The provider's own text, if that was not a JSON object."""
+    id: str = ""
+
+
+@dataclass(frozen=True)
+class ToolResult:
+    call: ToolCall
+    text: str
+
+
+@dataclass(frozen=True)
+class Usage:
+    input_tokens: int = 0
+    """Cached tokens included."""
+    output_tokens: int = 0
+    cached_tokens: int = 0
+    cost_usd: float | None = None
+
+
+@dataclass(frozen=True)
+class UserMessage:
+    """Tool results come first, one for each call in the reply before."""
+
+    parts: Sequence[str | Image | ToolResult]
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str = ""
+    tool_calls: Sequence[ToolCall] = ()
+    thinking: str = ""
+    stop: Literal["end", "max_tokens", "refusal"] = "end"
+    usage: Usage = Usage()
+    native: object = field(default=None, repr=False, compare=False)
+    """The provider's own form, whose signatures must go back unchanged."""
+
+
+Message = UserMessage | Reply
+
+
+@dataclass(frozen=True)
+class Request:
+    messages: Sequence[Message]
+    system: str = ""
+    tools: Sequence[ToolSpec] = ()
+    role: Role = "reasoning"

@@ -1,0 +1,1 @@
+"""From pixels and trees to numbered elements."""

@@ -1,0 +1,1 @@
+"""The gate that a claim of success must pass."""
