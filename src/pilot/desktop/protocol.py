@@ -96,7 +96,7 @@ class Screen(Protocol):
         """Boxes that cover all that was repainted after a change mark, carets included."""
 
     async def settle(self, since: int, patience: float, deadline: float) -> Settling:
-        """Wait up to `patience` seconds for a change after a mark, then up to `deadline` more for the screen to rest."""
+        """Wait up to `patience` seconds for a change after a mark, then up to `deadline` more for rest."""
 
     async def move_pointer(self, point: Point) -> None: ...
 
