@@ -58,6 +58,14 @@ class LLMSettings(Section):
     """A provider that asks for a longer wait, in seconds, halts the run so that it can be resumed."""
     requests_per_minute: PositiveFloat | None = None
     """Pace the requests to stay under a provider's limit."""
+    effort: Literal["low", "medium", "high", "xhigh"] | None = None
+    """How hard the reasoning model thinks. By default, its provider decides."""
+    token_command: str | None = None
+    """A shell command that prints a bearer token for Anthropic. It runs again whenever the token is refused."""
+    input_price: float | None = Field(default=None, ge=0)
+    """US dollars per million input tokens, for the reasoning model and for any model of unknown price."""
+    output_price: float | None = Field(default=None, ge=0)
+    """US dollars per million output tokens. Set it together with input_price."""
 
 
 class AgentSettings(Section):

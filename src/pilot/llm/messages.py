@@ -52,6 +52,17 @@ class UserMessage:
 
     parts: Sequence[str | Image | ToolResult]
 
+    @property
+    def text(self) -> str:
+        """Its text and its tool results."""
+        return "\n".join(
+            part if isinstance(part, str) else part.text for part in self.parts if not isinstance(part, Image)
+        )
+
+    @property
+    def images(self) -> list[Image]:
+        return [part for part in self.parts if isinstance(part, Image)]
+
 
 @dataclass(frozen=True)
 class Reply:
@@ -73,3 +84,17 @@ class Request:
     system: str = ""
     tools: Sequence[ToolSpec] = ()
     role: Role = "reasoning"
+
+    @property
+    def text(self) -> str:
+        """The system prompt and the text of every message."""
+        return "\n".join(filter(None, [self.system, *(message.text for message in self.messages)]))
+
+    @property
+    def last_text(self) -> str:
+        """The text of the newest message."""
+        return self.messages[-1].text
+
+    @property
+    def images(self) -> list[Image]:
+        return [image for message in self.messages if isinstance(message, UserMessage) for image in message.images]
