@@ -1,0 +1,38 @@
+"""What applications need in order to show their accessibility tree and to start without questions."""
+
+from __future__ import annotations
+
+import os
+from pathlib import PurePath
+
+ACCESSIBLE_ENV = {
+    "ACCESSIBILITY_ENABLED": "1",
+    "GNOME_ACCESSIBILITY": "1",
+    "QT_LINUX_ACCESSIBILITY_ALWAYS_ON": "1",
+    "SAL_USE_VCLPLUGIN": "gtk3",
+}
+CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+OFFICE_NAMES = ("soffice", "libreoffice", "localc", "lowriter", "loimpress", "lodraw")
+BROWSER_NAMES = (*CHROMIUM_NAMES, "firefox", "firefox-esr")
+
+_SANDBOX_CHROMIUM_FLAGS = (
+    "--no-first-run", "--no-default-browser-check", "--password-store=basic", "--hide-crash-restore-bubble",
+    "--start-maximized", "--disable-gpu", "--disable-smooth-scrolling", "--disable-background-networking",
+    "--disable-component-update", "--disable-sync", "--disable-search-engine-choice-screen",
+    "--disable-features=Translate", "--test-type",
+)  # fmt: skip
+
+
+def flags_for(program: str, *, sandboxed: bool) -> list[str]:
+    name = PurePath(program).name
+    if name in CHROMIUM_NAMES:
+        # Chromium refuses to start as root with its own sandbox on.
+        as_root = ["--no-sandbox"] if os.geteuid() == 0 else []
+        return ["--force-renderer-accessibility", *as_root, *(_SANDBOX_CHROMIUM_FLAGS if sandboxed else ())]
+    if name in OFFICE_NAMES:
+        return ["--nologo", "--norestore"] if sandboxed else ["--nologo"]
+    return []
+
+
+def with_flags(command: list[str], *, sandboxed: bool) -> list[str]:
+    return [command[0], *flags_for(command[0], sandboxed=sandboxed), *command[1:]] if command else []

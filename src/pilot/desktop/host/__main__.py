@@ -1,0 +1,5 @@
+import asyncio
+
+from pilot.desktop.host.server import main
+
+asyncio.run(main())

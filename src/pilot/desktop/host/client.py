@@ -1,0 +1,154 @@
+"""A desktop that lives in a host process."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import itertools
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+from pydantic import TypeAdapter
+
+from pilot.core import errors
+from pilot.desktop.host import wire
+from pilot.desktop.processes import tail_of
+from pilot.desktop.protocol import Desktop
+from pilot.desktop.spec import SandboxSpec
+
+Method = TypeVar("Method", bound=Callable[..., Any])
+STOP_TIMEOUT = 30
+GONE = "Display unavailable: the desktop or its host process has ended."
+
+
+def _forwarded(method: Method) -> Method:
+    async def forward(self: HostedDesktop, *args: Any, **kwargs: Any) -> Any:
+        signature = wire.signature_of(method.__name__)
+        arguments = signature.parameters.bind(self, *args, **kwargs).args[1:]
+        answer = await self._call(method.__name__, signature.arguments.dump_python(arguments))
+        return signature.result.validate_python(answer)
+
+    return cast(Method, forward)
+
+
+class HostedDesktop:
+    describe = _forwarded(Desktop.describe)
+    capture = _forwarded(Desktop.capture)
+    windows = _forwarded(Desktop.windows)
+    focus_window = _forwarded(Desktop.focus_window)
+    tree = _forwarded(Desktop.tree)
+    full_text = _forwarded(Desktop.full_text)
+    change_mark = _forwarded(Desktop.change_mark)
+    changed_boxes = _forwarded(Desktop.changed_boxes)
+    settle = _forwarded(Desktop.settle)
+    move_pointer = _forwarded(Desktop.move_pointer)
+    click = _forwarded(Desktop.click)
+    drag = _forwarded(Desktop.drag)
+    scroll = _forwarded(Desktop.scroll)
+    press = _forwarded(Desktop.press)
+    hold = _forwarded(Desktop.hold)
+    type_text = _forwarded(Desktop.type_text)
+    paste = _forwarded(Desktop.paste)
+    clipboard = _forwarded(Desktop.clipboard)
+    set_clipboard = _forwarded(Desktop.set_clipboard)
+    run = _forwarded(Desktop.run)
+    spawn = _forwarded(Desktop.spawn)
+    launch = _forwarded(Desktop.launch)
+    exit_of = _forwarded(Desktop.exit_of)
+    file_info = _forwarded(Desktop.file_info)
+    read_file = _forwarded(Desktop.read_file)
+    write_file = _forwarded(Desktop.write_file)
+
+    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter):
+        self._writer = writer
+        self._numbers = itertools.count()
+        self._waiting: dict[int, asyncio.Future[wire.Message | None]] = {}
+        self._listening = asyncio.create_task(self._listen(reader))
+        self._ends_with_driver = False
+
+    @classmethod
+    async def start(cls, sandbox: SandboxSpec | None, folder: Path | None = None) -> HostedDesktop:
+        """Host a sandbox, or else the user's own display. With a `folder` to listen in, it outlives this process."""
+        ours, theirs = socket.socketpair()
+        with theirs, tempfile.TemporaryFile() as log:
+            host = subprocess.Popen(
+                [sys.executable, "-P", "-m", __package__], stdin=theirs, stdout=log, stderr=log, start_new_session=True
+            )
+            theirs.close()
+            threading.Thread(target=host.wait, name="reap a desktop's host", daemon=True).start()
+            desktop = cls(*await wire.streams_over(ours))
+            start = wire.Start(sandbox, str(folder) if folder else None)
+            try:
+                await desktop._call(wire.START, TypeAdapter(wire.Start).dump_python(start))
+            except BaseException as error:
+                await desktop.stop()
+                if str(error) != GONE:
+                    raise
+                cause = tail_of(log).decode(errors="replace").strip().rpartition("\n")[2]
+                raise errors.DesktopUnavailableError(f"The desktop's host ended as it started: {cause}") from None
+        desktop._ends_with_driver = sandbox is not None and folder is None
+        return desktop
+
+    @classmethod
+    async def attach(cls, folder: Path) -> HostedDesktop | None:
+        """Connect to the host that listens in a folder, if one does."""
+        try:
+            with wire.socket_address(folder) as address:
+                return cls(*await asyncio.open_unix_connection(address, limit=wire.STREAM_BUFFER_BYTES))
+        except (FileNotFoundError, NotADirectoryError, ConnectionError):
+            return None
+
+    async def is_compatible(self) -> bool:
+        return bool(await self._call(wire.HELLO) == wire.VERSION)
+
+    async def stop(self) -> None:
+        """End the host, and wait until it and all that it ran are gone."""
+        wire.send(self._writer, (next(self._numbers), wire.STOP, None))
+        await asyncio.wait([self._listening], timeout=STOP_TIMEOUT)
+        await self._disconnect()
+
+    async def close(self) -> None:
+        await (self.stop() if self._ends_with_driver else self._disconnect())
+
+    async def _disconnect(self) -> None:
+        self._writer.close()
+        with contextlib.suppress(ConnectionError):
+            await self._writer.wait_closed()
+        await self._listening
+
+    async def _call(self, method: str, arguments: Any = None) -> Any:
+        if self._listening.done():
+            raise errors.DesktopUnavailableError(GONE)
+        number = next(self._numbers)
+        try:
+            wire.send(self._writer, (number, method, arguments))
+        except UnicodeEncodeError as error:
+            raise errors.InputRefusedError(f"The text is not valid Unicode: {error.reason}.") from error
+        self._waiting[number] = asyncio.get_running_loop().create_future()
+        try:
+            answer = await self._waiting[number]
+        except asyncio.CancelledError:
+            wire.send(self._writer, (number, wire.CANCEL, None))
+            raise
+        finally:
+            del self._waiting[number]
+        if answer is None:
+            raise errors.DesktopUnavailableError(GONE)
+        _, error_name, payload = answer
+        if error_name:
+            raise getattr(errors, error_name, errors.DesktopError)(payload)
+        return payload
+
+    async def _listen(self, reader: asyncio.StreamReader) -> None:
+        while message := await wire.receive(reader):
+            if (waiter := self._waiting.get(message[0])) and not waiter.done():
+                waiter.set_result(message)
+        for waiter in self._waiting.values():
+            if not waiter.done():
+                waiter.set_result(None)

@@ -1,0 +1,92 @@
+"""A Linux desktop: an X11 screen, its accessibility tree, and the programs that run on it."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+import sys
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from pilot.core.geometry import Size
+from pilot.desktop.applications import ACCESSIBLE_ENV, with_flags
+from pilot.desktop.atspi.reader import AccessibilityReader
+from pilot.desktop.processes import SUPERVISOR, Processes
+from pilot.desktop.protocol import CommandResult, Desktop, DesktopInfo, FileInfo, Tree
+from pilot.desktop.x11.screen import X11Screen
+
+
+class LinuxDesktop(X11Screen, Desktop):
+    def __init__(self, info: DesktopInfo, processes: Processes):
+        super().__init__(info.display)
+        self._info = info
+        self._processes = processes
+        self._accessibility = AccessibilityReader(self, processes.env.get("DBUS_SESSION_BUS_ADDRESS"))
+
+    async def describe(self) -> DesktopInfo:
+        info = dataclasses.replace(self._info, size=self.size)
+        if await self._accessibility.connect():
+            return info
+        return dataclasses.replace(info, lacks=(*info.lacks, "accessibility"))
+
+    async def tree(self) -> Tree:
+        return await self._accessibility.tree()
+
+    async def full_text(self, handle: str) -> str | None:
+        return await self._accessibility.full_text(handle)
+
+    async def run(self, command: list[str], timeout: float | None, stdin: bytes) -> CommandResult:
+        return await self._processes.run(command, timeout, stdin)
+
+    async def spawn(self, command: list[str]) -> int:
+        return await self._processes.spawn(command)
+
+    async def launch(self, command: list[str]) -> int:
+        return await self.spawn(with_flags(command, sandboxed=self._info.kind == "sandbox"))
+
+    async def exit_of(self, pid: int) -> CommandResult | None:
+        return self._processes.exit_of(pid)
+
+    async def file_info(self, path: str) -> FileInfo | None:
+        return await self._processes.file_info(path)
+
+    async def read_file(self, path: str) -> bytes:
+        return await self._processes.read_file(path)
+
+    async def write_file(self, path: str, data: bytes) -> None:
+        await self._processes.write_file(path, data)
+
+    async def close(self) -> None:
+        await self._accessibility.close()
+        await super().close()
+
+
+@asynccontextmanager
+async def local_desktop() -> AsyncIterator[LinuxDesktop]:
+    """The display in DISPLAY. Applications that Pilot opens on it stay open afterwards."""
+    env = {name: value for name, value in os.environ.items() if name != "NO_AT_BRIDGE"} | ACCESSIBLE_ENV
+    processes = Processes([sys.executable, "-IS", "-X", "utf8", str(SUPERVISOR), "leave"], env, str(Path.cwd()))
+    try:
+        await processes.failure_to_start()
+        info = DesktopInfo(
+            kind="local",
+            size=Size(0, 0),
+            folder=processes.folder,
+            lacks=("viewer",),
+            display=os.environ.get("DISPLAY", ""),
+            xauthority=os.environ.get("XAUTHORITY"),
+            pid=os.getpid(),
+        )
+        async with closing_desktop(LinuxDesktop(info, processes)) as desktop:
+            yield desktop
+    finally:
+        await processes.close()
+
+
+@asynccontextmanager
+async def closing_desktop(desktop: LinuxDesktop) -> AsyncIterator[LinuxDesktop]:
+    try:
+        yield desktop
+    finally:
+        await desktop.close()

@@ -1,0 +1,52 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from pilot.desktop.host.client import HostedDesktop
+from pilot.desktop.spec import SandboxSpec, Share
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+INHERITED = ("DISPLAY", "WAYLAND_DISPLAY", "XDG_SESSION_TYPE", "XAUTHORITY", "DBUS_SESSION_BUS_ADDRESS")
+PROVIDER_PREFIXES = ("PILOT_", "OPERATOR_", "ANTHROPIC_", "OPENAI_", "AZURE_", "AWS_", "OLLAMA_")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def isolated_from_the_developer(tmp_path_factory):
+    """No test sees the developer's keys, settings, runs or display."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name in INHERITED or name.startswith(PROVIDER_PREFIXES) or name.endswith("_API_KEY"):
+                patch.delenv(name)
+        patch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+        patch.setenv("PILOT_HOME", str(tmp_path_factory.mktemp("home")))
+        patch.chdir(tmp_path_factory.mktemp("cwd"))
+        yield
+
+
+@pytest.fixture
+def share(tmp_path):
+    folder = tmp_path / "share"
+    folder.mkdir()
+    return folder
+
+
+@pytest.fixture
+async def start_sandbox(share):
+    """Starts sandboxes that share the `share` folder, and stops them after the test."""
+    started = []
+
+    async def start(**options):
+        started.append(await HostedDesktop.start(SandboxSpec(**{"shares": (Share(str(share)),), **options})))
+        return started[-1]
+
+    yield start
+    for desktop in started:
+        await desktop.close()
+
+
+@pytest.fixture
+async def desktop(start_sandbox):
+    return await start_sandbox()
