@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import copy
 import time
-import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -16,7 +15,7 @@ from pilot.core.settings import LLMSettings
 from pilot.llm.budget import Budget
 from pilot.llm.cassette import CassettePlayer, CassetteRecorder
 from pilot.llm.hosted import HostedModel
-from pilot.llm.messages import Message, Reply, Request, Role, ToolCall, ToolSpec, Usage, UserMessage
+from pilot.llm.messages import Message, Reply, Request, Role, ToolCall, ToolSpec, Usage, UserMessage, new_call_id
 from pilot.llm.model import Model
 from pilot.llm.roles import Roles
 from pilot.llm.scripted import ScriptedModel
@@ -131,4 +130,4 @@ class LLM:
 
 
 def _with_id(call: ToolCall) -> ToolCall:
-    return call if call.id else replace(call, id=f"call_{uuid.uuid4().hex[:16]}")
+    return call if call.id else replace(call, id=new_call_id())

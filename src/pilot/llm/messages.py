@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -29,6 +30,10 @@ class ToolCall:
     arguments: dict[str, Any] | str = field(default_factory=dict)
     """The provider's own text, if that was not a JSON object."""
     id: str = ""
+
+
+def new_call_id() -> str:
+    return f"call_{uuid.uuid4().hex[:16]}"
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Everything that touches pydantic-ai or a provider's library. Import it only when a hosted model is needed."""
