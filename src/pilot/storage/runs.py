@@ -26,11 +26,6 @@ from pilot.storage.totals import Totals
 # An id becomes a file name.
 _RUN_ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
 _NEWEST_FIRST = "started_at DESC, rowid DESC"
-_SEE_LIST = "`pilot runs list` shows the stored runs."
-
-
-class LiveRunError(UsageError):
-    """Another process, or another part of this one, is executing the run."""
 
 
 def new_run_id() -> str:
@@ -63,7 +58,7 @@ class RunStore:
         with self._errors_explained():
             lock = locks.acquire(self._lock_path(run_id))
         if lock is None:
-            raise LiveRunError(f"Run {run_id} is still running. Wait for it to end, or stop it first.")
+            raise UsageError(f"Run {run_id} is still running. Wait for it to end, or stop it first.")
         with closing(lock):
             yield
 
@@ -137,7 +132,7 @@ class RunStore:
     def list(self, limit: int | None = None) -> builtins.list[RunResult]:
         """The runs that were started or resumed most recently, newest first."""
         newest = self._ids(f"SELECT id FROM runs ORDER BY {_NEWEST_FIRST}")
-        return [self.result(run_id) for run_id in newest[:limit]]
+        return [*self._listed(newest[:limit])]
 
     def report_path(self, run_id: str) -> Path:
         return self._reports / f"{_checked(run_id)}.html"
@@ -172,10 +167,19 @@ class RunStore:
             if (active_at or 0) < cutoff:
                 try:
                     self.delete(run_id)
-                except LiveRunError:
-                    continue
+                except UsageError:
+                    continue  # It is live, or another process has just deleted it.
                 deleted.append(run_id)
         return deleted
+
+    def _listed(self, run_ids: Sequence[str]) -> Iterator[RunResult]:
+        for run_id in run_ids:
+            try:
+                yield self.result(run_id)
+            except StorageError as error:
+                yield RunResult(run_id=run_id, status="error", reason=str(error))
+            except UsageError:
+                continue  # Another process has just deleted it.
 
     def _register(self, event: Event) -> None:
         self._db.execute(
@@ -234,7 +238,7 @@ def _checked(run_id: str) -> str:
 
 
 def _no_such_run(reference: str) -> UsageError:
-    return UsageError(f"There is no run {reference[:80]!r}. {_SEE_LIST}")
+    return UsageError(f"There is no run {reference[:80]!r}. `pilot runs list` shows the stored runs.")
 
 
 def _decoded(run_id: str, body: str, elements: bytes | None) -> Event:
