@@ -1,0 +1,129 @@
+"""Pipelined D-Bus calls.
+
+dbus-fast's `MessageBus` makes a system call for each message and cannot talk to a peer that is not a bus, so only
+its wire format is used here. That makes a walk over a tree about twice as fast.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import socket
+from collections.abc import Callable
+from typing import Any
+
+from dbus_fast import Message, MessageType
+from dbus_fast._private.address import parse_address
+from dbus_fast._private.unmarshaller import Unmarshaller
+
+DAEMON = ("org.freedesktop.DBus", "/org/freedesktop/DBus", "org.freedesktop.DBus")
+
+Reply = asyncio.Future[Any]
+"""The first value of an answer. None if the call failed, or the connection did."""
+
+
+def socket_of(address: str) -> str | None:
+    """The first Unix socket in a D-Bus address. An abstract one starts with a zero byte."""
+    try:
+        places = [options for transport, options in parse_address(address) if transport == "unix"]
+    except ValueError:
+        return None
+    sockets = (it.get("path") or "\0" + it["abstract"] for it in places if it.get("path") or "abstract" in it)
+    return next(sockets, None)
+
+
+class Connection:
+    def __init__(self, stream: socket.socket):
+        self.on_signal: Callable[[Message], None] = lambda _: None
+        self.closed = False
+        self._socket = stream
+        self._loop = asyncio.get_running_loop()
+        self._unmarshaller = Unmarshaller(None, stream, False)
+        self._serial = 0
+        self._waiting: dict[int, Reply] = {}
+        self._outgoing = bytearray()
+        self._loop.add_reader(stream, self._receive)
+
+    @classmethod
+    async def open(cls, path: str) -> Connection:
+        """Raises `OSError`. The caller sets the deadline."""
+        loop = asyncio.get_running_loop()
+        stream = socket.socket(socket.AF_UNIX)
+        try:
+            stream.setblocking(False)
+            await loop.sock_connect(stream, path)
+            await loop.sock_sendall(stream, b"\0AUTH EXTERNAL %s\r\n" % str(os.getuid()).encode().hex().encode())
+            if not (await loop.sock_recv(stream, 256)).startswith(b"OK "):
+                raise PermissionError(f"{path} refused the connection")
+            await loop.sock_sendall(stream, b"BEGIN\r\n")
+        except BaseException:
+            stream.close()
+            raise
+        return cls(stream)
+
+    @classmethod
+    async def to_bus(cls, path: str) -> Connection:
+        connection = await cls.open(path)
+        connection.call(*DAEMON, "Hello")
+        return connection
+
+    def call(self, destination: str, path: str, interface: str, member: str, signature: str = "", *body: Any) -> Reply:
+        reply = self._loop.create_future()
+        if self.closed:
+            reply.set_result(None)
+            return reply
+        self._serial = self._serial % 0xFFFFFFFF + 1
+        message = Message(
+            destination, path, interface, member, signature=signature, body=list(body), serial=self._serial,
+            validate=False,
+        )  # fmt: skip
+        if not self._outgoing:
+            self._loop.call_soon(self._send)
+        self._outgoing += message._marshall(False)
+        self._waiting[self._serial] = reply
+        return reply
+
+    def close(self) -> None:
+        if self.closed:
+            return
+        self.closed = True
+        self._loop.remove_reader(self._socket)
+        self._loop.remove_writer(self._socket)
+        self._socket.close()
+        for reply in self._waiting.values():
+            if not reply.done():
+                reply.set_result(None)
+        self._waiting.clear()
+
+    def forget_abandoned_calls(self) -> None:
+        self._waiting = {serial: reply for serial, reply in self._waiting.items() if not reply.done()}
+
+    def _send(self, waited: bool = False) -> None:
+        if self.closed:
+            return
+        try:
+            del self._outgoing[: self._socket.send(self._outgoing)]
+        except BlockingIOError:
+            pass
+        except OSError:
+            return self.close()
+        if self._outgoing:
+            self._loop.add_writer(self._socket, self._send, True)
+        elif waited:
+            self._loop.remove_writer(self._socket)
+
+    def _receive(self) -> None:
+        try:
+            while message := self._unmarshaller.unmarshall():
+                if message.message_type is MessageType.SIGNAL:
+                    self.on_signal(message)
+                elif (reply := self._waiting.pop(message.reply_serial, None)) and not reply.done():
+                    answered = message.message_type is MessageType.METHOD_RETURN
+                    reply.set_result(_value_of(message.body) if answered else None)
+        # The peer is not trusted to send well-formed messages, and the parser has no one error for those.
+        except Exception:
+            self.close()
+
+
+def _value_of(body: list[Any]) -> Any:
+    return body[0] if len(body) == 1 else body
