@@ -67,14 +67,13 @@ class Listing:
             in_field=around.in_field or node.kind == "textbox",
         )
         for child in node.children:
-            if child.role == Role.ROOT_PANE:
+            placement, parent = around.placement, around.placement.to_screen(node.box)
+            at = placement.to_screen(child.box)
+            native = child.box[:2] == parent[:2] and child.box.width == parent.width and child.role == Role.PANEL
+            if child.role == Role.ROOT_PANE or (native and abs(at.height - parent.height) < 3):
                 # LibreOffice places its own widgets as if the window had no menu bar, until it is first clicked.
-                placement = around.placement
-                at, should = placement.to_screen(child.box), placement.to_screen(node.box)
-                moved = placement._replace(dx=placement.dx + should.x - at.x, dy=placement.dy + should.y - at.y)
-                self.add(child, inner._replace(placement=moved))
-            else:
-                self.add(child, inner)
+                placement = placement._replace(dx=placement.dx + parent.x - at.x, dy=placement.dy + parent.y - at.y)
+            self.add(child, inner._replace(placement=placement))
 
     def _element(self, node: Node, around: Around) -> Element | None:
         role = node.kind
@@ -131,7 +130,7 @@ def _states(node: Node, role: str, active: bool) -> list[State]:
     states = [name for bit, name in _PLAIN_STATES if bits & bit]
     if bits & Is.FOCUSED and active:
         states.append("focused")
-    if role in CONTROL_ROLES and not bits & (Is.SENSITIVE | Is.ENABLED):
+    if role in CONTROL_ROLES and not bits & (Is.SENSITIVE | Is.ENABLED | Is.FOCUSABLE):
         states.append("disabled")
     if node.role in _CHECKED:
         states.append("checked" if bits & Is.CHECKED else "unchecked")

@@ -45,7 +45,7 @@ class Walk:
         name, description, count = await remote.basics(path)
         box = box_of(await extents)
         node = Node(path, await role or 0, states, box, place.clip, name, description, count, place.web, place.floating)
-        if box.area and not box.intersection(place.clip):
+        if (box.area or node.role == Role.MENU_BAR) and not box.intersection(place.clip):
             return None
         await self._read_details(node)
         if count:
