@@ -59,6 +59,7 @@ class AccessibilityReader:
             return Tree()
         try:
             async with asyncio.timeout(DEADLINE):
+                remote.toolkit = await remote.get(ROOT, "Application", "ToolkitName")
                 tops = await asyncio.gather(*(Walk(remote).visit(it, Place()) for it in await remote.children(ROOT)))
         except TimeoutError:
             return Tree(omitted=(f"{own[-1].app} is not responding.",))

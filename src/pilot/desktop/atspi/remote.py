@@ -36,10 +36,10 @@ class Remote:
     async def basics(self, path: str) -> tuple[str, str, int]:
         """The name, the description and the number of children."""
         names = ("Name", "Description", "ChildCount")
-        self.calls += 1
-        found = await self.connection.call(self.name, path, _PROPERTIES, "GetAll", "s", "org.a11y.atspi.Accessible")
-        if found:
-            name, description, count = (found[it].value for it in names)
+        # Qt crashes when it is asked for all properties at once.
+        if self.toolkit in ("gtk", "GTK", "Chromium", "Gecko"):
+            found = await self.connection.call(self.name, path, _PROPERTIES, "GetAll", "s", "org.a11y.atspi.Accessible")
+            name, description, count = (found[it].value if found else None for it in names)
         else:
             name, description, count = [await self.get(path, "Accessible", it) for it in names]
         return name or "", description or "", count or 0
