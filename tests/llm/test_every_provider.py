@@ -2,7 +2,10 @@
 
 import asyncio
 import json
+import sys
 import threading
+import time
+import traceback
 from dataclasses import replace
 
 import pytest
@@ -114,15 +117,30 @@ async def test_a_web_page_in_place_of_a_reply_is_a_model_error(server, llm):
         await llm.complete("Hello")
 
 
-async def test_a_call_in_flight_can_be_cancelled(server, llm):
+def still_in_a_call():
+    def calling(thread):
+        frame = sys._current_frames().get(thread.ident)
+        return frame and any("pydantic_ai" in entry.filename for entry in traceback.extract_stack(frame))
+
+    deadline = time.monotonic() + 20
+    while (found := [t for t in threading.enumerate() if not t.daemon and calling(t)]) and time.monotonic() < deadline:
+        time.sleep(0.01)
+    return found
+
+
+async def test_a_call_in_flight_can_be_cancelled_and_then_holds_up_no_exit(server, llm):
     arrived, release = threading.Event(), threading.Event()
     server.script = lambda _: (arrived.set(), release.wait(60), "Too late.")[-1]
     call = asyncio.create_task(llm.complete("Hello"))
     assert await asyncio.to_thread(arrived.wait, 60)
     call.cancel()
     await asyncio.wait([call], timeout=30)
+    await llm.aclose()
+    # Python waits for such threads before it exits.
+    stuck = await asyncio.to_thread(still_in_a_call)
     release.set()
     assert call.cancelled()
+    assert stuck == []
 
 
 async def test_bedrock_signs_with_the_access_key_that_it_was_given():
@@ -153,3 +171,11 @@ async def test_an_azure_deployment_of_another_makers_model_gets_chat_completions
         async with LLM(LLMSettings(reasoning_model="azure:my-llama"), variables) as llm:
             assert (await llm.complete("Hello")).text == "Hello."
     assert server.requests[0].path == "/openai/v1/chat/completions"
+
+
+async def test_an_unknown_server_gets_the_plainest_form_of_a_text_request():
+    with ChatServer(["Hello."]) as server:
+        async with LLM(server.settings(), server.variables) as llm:
+            await llm.complete([UserMessage(["One.", "Two."])])
+    assert server.requests[0].body["messages"] == [{"role": "user", "content": "One.\n\nTwo."}]
+    assert server.requests[0].body["max_tokens"] == 4096

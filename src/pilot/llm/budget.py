@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 
 from pilot.core.errors import BudgetError
 from pilot.llm.messages import Reply, Request, Role, Usage
@@ -30,6 +29,7 @@ class Budget:
         self._spent = spent
         self._reserved = 0.0
         self._latest: dict[Role, tuple[Request, Usage]] = {}
+        self._latest_cost: dict[str, float] = {}
 
     @contextmanager
     def reserve(self, model: Model, request: Request) -> Iterator[None]:
@@ -56,16 +56,16 @@ class Budget:
         # A server that reports no usage must not get round the cap.
         self._spent += self._estimate(model, request) if usage.cost_usd is None else usage.cost_usd
         self._latest[request.role] = (request, usage)
+        self._latest_cost[model.name] = usage.cost_usd or 0.0
 
     def _estimate(self, model: Model, request: Request) -> float:
-        """The price of the request's size, and no less than the role's latest call cost."""
+        """The price of the request's size, and no less than the latest call in its role, or else to its model."""
         likely = Usage(estimate_tokens(request), TYPICAL_REPLY_TOKENS)
         if request.role not in self._latest:
-            return model.price(likely) or 0.0
+            return max(model.price(likely) or 0.0, self._latest_cost.get(model.name, 0.0))
         earlier, usage = self._latest[request.role]
         if usage.input_tokens and request.messages[: len(earlier.messages)] == earlier.messages:
             growth = likely.input_tokens - estimate_tokens(earlier)
             cached = usage.input_tokens if usage.cached_tokens else 0
-            likely = replace(likely, input_tokens=usage.input_tokens + max(growth, 0), cached_tokens=cached)
-            likely = replace(likely, output_tokens=usage.output_tokens)
+            likely = Usage(usage.input_tokens + max(growth, 0), usage.output_tokens, cached)
         return max(model.price(likely) or 0.0, usage.cost_usd or 0.0)

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import get_args
 
+from pilot.core.config import load_settings, load_variables
 from pilot.core.errors import UsageError
 from pilot.core.settings import LLMSettings
 from pilot.llm.hosted import HostedModel
@@ -26,19 +27,7 @@ class Roles:
 
     @cached_property
     def settings(self) -> LLMSettings:
-        if self._settings is not None:
-            return self._settings
-        from pilot.core.config import load_settings
-
-        return load_settings().llm
-
-    @cached_property
-    def variables(self) -> Mapping[str, str]:
-        if self._variables is not None:
-            return self._variables
-        from pilot.core.config import load_variables
-
-        return load_variables()
+        return load_settings().llm if self._settings is None else self._settings
 
     @cached_property
     def retrier(self) -> Retrier:
@@ -60,7 +49,7 @@ class Roles:
                 await model.aclose()
 
     def _choose(self) -> dict[Role, Model]:
-        variables = self.variables
+        variables = load_variables() if self._variables is None else self._variables
         endpoints = choose_endpoints(self.settings, variables)
         prices = self._configured_prices()
         models = {

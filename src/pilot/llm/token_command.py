@@ -9,7 +9,7 @@ import signal
 import sys
 from collections.abc import Mapping
 from contextlib import suppress
-from subprocess import DEVNULL, PIPE
+from subprocess import DEVNULL, PIPE, Popen, TimeoutExpired
 
 from pilot.core.errors import ModelError
 
@@ -17,17 +17,20 @@ TIMEOUT_S = 60
 
 
 async def fetch_token(command: str, variables: Mapping[str, str]) -> str:
-    process = await asyncio.create_subprocess_shell(
-        command, stdin=DEVNULL, stdout=PIPE, stderr=PIPE, env={**os.environ, **variables}, start_new_session=True
+    # Cancelled while it starts, asyncio's own subprocess would wait for the shell's children to end.
+    environment = {**os.environ, **variables}
+    process = Popen(
+        command, shell=True, stdin=DEVNULL, stdout=PIPE, stderr=DEVNULL, env=environment, start_new_session=True
     )
     try:
-        output, _ = await asyncio.wait_for(process.communicate(), TIMEOUT_S)
-    except (TimeoutError, asyncio.CancelledError) as error:
-        await _kill(process)
-        if isinstance(error, TimeoutError):
-            raise ModelError(f"llm.token_command did not end in {TIMEOUT_S} s. It must not wait for input.") from error
+        output, _ = await asyncio.to_thread(process.communicate, timeout=TIMEOUT_S)
+    except TimeoutExpired:
+        _kill(process)
+        raise ModelError(f"llm.token_command did not end in {TIMEOUT_S} s. It must not wait for input.") from None
+    except asyncio.CancelledError:
+        _kill(process)
         raise
-    # Neither stream is quoted, since either may hold the token.
+    # Its output is never quoted, since it may hold the token.
     if process.returncode:
         raise ModelError(f"llm.token_command failed with exit code {process.returncode}. Run it yourself to see why.")
     if not re.fullmatch(rb"[!-~]+", output.strip()):
@@ -35,10 +38,10 @@ async def fetch_token(command: str, variables: Mapping[str, str]) -> str:
     return output.strip().decode()
 
 
-async def _kill(process: asyncio.subprocess.Process) -> None:
+def _kill(process: Popen[bytes]) -> None:
     with suppress(ProcessLookupError):
         if sys.platform == "win32":
             process.kill()
         else:
             os.killpg(process.pid, signal.SIGKILL)
-    await process.wait()
+    process.wait()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 import re
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
@@ -12,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 import httpx2
 from pydantic_ai.models import Model
 
-from pilot.core.errors import ModelError
 from pilot.llm.prices import known_relative
 from pilot.llm.providers import COMPATIBLE, PROVIDERS, Endpoint
 
@@ -104,6 +102,7 @@ def _openrouter(endpoint: Endpoint, variables: Mapping[str, str], timeout: float
 
 def _chat_completions(endpoint: Endpoint, variables: Mapping[str, str], timeout: float) -> Client:
     from pydantic_ai.models.openai import OpenAIChatModel
+    from pydantic_ai.profiles.openai import OpenAIModelProfile
     from pydantic_ai.providers.fireworks import FireworksProvider
     from pydantic_ai.providers.moonshotai import MoonshotAIProvider
     from pydantic_ai.providers.ollama import OllamaProvider
@@ -111,11 +110,13 @@ def _chat_completions(endpoint: Endpoint, variables: Mapping[str, str], timeout:
 
     url = endpoint.url.removesuffix("/v1") + "/v1" if endpoint.provider == "ollama" else endpoint.url
     sdk = _openai_sdk(endpoint, url, variables, timeout)
+    older_limit = OpenAIModelProfile(openai_chat_supports_max_completion_tokens=False)
     providers: dict[str, Callable[..., Any]] = {
         "fireworks": FireworksProvider,
         "moonshot": MoonshotAIProvider,
         "ollama": OllamaProvider,
-        COMPATIBLE: partial(OpenAICompatibleProvider, COMPATIBLE),
+        # More servers know max_tokens than its newer name.
+        COMPATIBLE: partial(OpenAICompatibleProvider, COMPATIBLE, profile=older_limit),
     }
     return Client(OpenAIChatModel(endpoint.model, provider=providers[endpoint.provider](openai_client=sdk)), sdk.close)
 
@@ -149,49 +150,16 @@ def _mistral(endpoint: Endpoint, variables: Mapping[str, str], timeout: float) -
 
 
 def _bedrock(endpoint: Endpoint, variables: Mapping[str, str], timeout: float) -> Client:
-    from botocore.exceptions import BotoCoreError
     from pydantic_ai.models.bedrock import BedrockConverseModel
     from pydantic_ai.providers.bedrock import BedrockProvider
 
-    try:
-        sdk = _bedrock_sdk(endpoint, variables, timeout)
-    except (BotoCoreError, ValueError) as error:
-        raise ModelError(f"Cannot set up Bedrock: {error}. Check the AWS profile and region.") from error
-    provider = BedrockProvider(bedrock_client=sdk)
+    from pilot.llm.wire.bedrock import BedrockRuntime
+
+    runtime = BedrockRuntime(endpoint, variables, CONNECT_TIMEOUT_S, timeout)
+    provider = BedrockProvider(bedrock_client=runtime.sdk)
     profile = provider.model_profile(known_relative(endpoint.model))
     model = BedrockConverseModel(endpoint.model, provider=provider, profile=profile)
-    return Client(model, lambda: asyncio.to_thread(sdk.close), caches_on_request=True)
-
-
-def _bedrock_sdk(endpoint: Endpoint, variables: Mapping[str, str], timeout: float) -> Any:
-    from botocore import UNSIGNED
-    from botocore.config import Config
-    from botocore.session import Session
-
-    session = Session(profile=variables.get("AWS_PROFILE") or None)
-    # Away from EC2, asking the instance metadata service for credentials only stalls.
-    session.get_component("credential_provider").remove("iam-role")
-    region = variables.get("AWS_REGION") or variables.get("AWS_DEFAULT_REGION")
-    sdk = session.create_client(
-        "bedrock-runtime",
-        region_name=region or session.get_config_variable("region") or "us-east-1",
-        endpoint_url=endpoint.url or None,
-        aws_access_key_id=variables.get("AWS_ACCESS_KEY_ID") or None,
-        aws_secret_access_key=variables.get("AWS_SECRET_ACCESS_KEY") or None,
-        aws_session_token=variables.get("AWS_SESSION_TOKEN") or None,
-        config=Config(
-            signature_version=UNSIGNED if endpoint.key else "v4",
-            defaults_mode="standard",
-            retries={"total_max_attempts": 1},
-            connect_timeout=CONNECT_TIMEOUT_S,
-            read_timeout=timeout,
-        ),
-    )
-    if endpoint.key:
-        # botocore reads a bearer token from the process's environment only.
-        header = {"Authorization": f"Bearer {endpoint.key}"}
-        sdk.meta.events.register("before-send", lambda request, **_: request.headers.update(header))
-    return sdk
+    return Client(model, runtime.aclose, caches_on_request=True)
 
 
 _BUILDERS = {

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import re
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import pydantic_core
 from pydantic_ai import messages as ai
@@ -16,7 +17,10 @@ from pilot.llm.wire.schemas import portable_schema
 
 # Providers reject a turn or a block that is empty.
 NOTHING = "(empty)"
-_STOPS: dict[str | None, Literal["max_tokens", "refusal"]] = {"length": "max_tokens", "content_filter": "refusal"}
+_STOPS: dict[str | None, Literal["end", "max_tokens", "refusal"]] = {
+    "length": "max_tokens",
+    "content_filter": "refusal",
+}
 
 
 def to_messages(request: Request) -> list[ai.ModelMessage]:
@@ -62,9 +66,7 @@ def _with_distinct_ids(response: ai.ModelResponse) -> list[ai.ModelResponsePart]
 
 
 def _arguments(call: ai.ToolCallPart) -> dict[str, Any] | str:
-    if not isinstance(call.args, str):
-        return call.args or {}
-    text = _sendable(call.args)
+    text = _sendable(call.args) if isinstance(call.args, str) else json.dumps(call.args or {})
     try:
         parsed = pydantic_core.from_json(text.strip() or "{}", allow_inf_nan=False)
     except ValueError:
@@ -86,7 +88,9 @@ def _request(message: UserMessage) -> ai.ModelRequest:
         if isinstance(part, Image) or (isinstance(part, str) and part.strip())
     ]
     if content or not parts:
-        parts.append(ai.UserPromptPart(content or NOTHING))
+        # A server for a text-only model may take nothing but a plain string.
+        text = "\n\n".join(part for part in content if isinstance(part, str))
+        parts.append(ai.UserPromptPart(content if message.images else text or NOTHING))
     return ai.ModelRequest(parts=parts)
 
 
@@ -107,8 +111,7 @@ def _acceptable(part: ai.ModelResponsePart) -> ai.ModelResponsePart:
     if isinstance(part, ai.TextPart):
         return replace(part, content=_sendable(part.content))
     if isinstance(part, ai.ToolCallPart):
-        arguments = _sendable(part.args) if isinstance(part.args, str) else part.args
-        return replace(part, tool_name=_tool_name(part.tool_name), args=arguments)
+        return replace(cast(ai.ToolCallPart, part), tool_name=_tool_name(part.tool_name), args=_arguments(part))
     return part
 
 
@@ -119,4 +122,4 @@ def _tool_name(name: str) -> str:
 
 def _sendable(text: str) -> str:
     """Half of a surrogate pair, as in an undecodable file name, has no UTF-8 form."""
-    return text.encode(errors="replace").decode()
+    return text.encode(errors="backslashreplace").decode()
