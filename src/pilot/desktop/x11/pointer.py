@@ -1,0 +1,125 @@
+"""Move, click, drag and scroll in the ways that toolkits recognise."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Callable
+from typing import Any
+
+from Xlib import X
+from Xlib.protocol import request
+
+from pilot.core.errors import InputRefusedError
+from pilot.core.geometry import Box, Point
+from pilot.desktop.protocol import Button, Direction, Keys
+from pilot.desktop.x11.connection import Connection
+from pilot.desktop.x11.damage import Damage
+from pilot.desktop.x11.keyboard import Keyboard
+from pilot.desktop.x11.xtest import FakeInput
+
+_BUTTONS = {"left": 1, "middle": 2, "right": 3}
+_WHEEL = {"up": 4, "down": 5, "left": 6, "right": 7}
+_ANY_BUTTON = X.Button1Mask | X.Button2Mask | X.Button3Mask
+# Just beyond the defaults of the common toolkits, the slowest of which allow 500 ms.
+DOUBLE_CLICK_SECONDS = 0.55
+_DOUBLE_CLICK_PIXELS = 12
+_THAW_TIMEOUT = 1
+_DRAG_STEPS = 12
+# Beyond every toolkit's threshold for starting a drag.
+_DRAG_LEAD = 16
+_STEP_PAUSE = 0.012
+
+
+class Pointer:
+    def __init__(self, x: Connection, fake: FakeInput, keyboard: Keyboard, damage: Damage):
+        self._x = x
+        self._fake = fake
+        self._keyboard = keyboard
+        self._damage = damage
+        self._last_press = (0, Point(0, 0), -math.inf)
+
+    async def move(self, point: Point) -> None:
+        await self._require_on_screen(point)
+        # Menus ignore a pointer that appears on an item without moving within it.
+        self._fake.move(Point(point.x - 1 if point.x else 1, point.y))
+        self._fake.move(point)
+        if not await self._reaches(lambda state: (state.root_x, state.root_y) == point):
+            raise InputRefusedError(
+                f"The pointer cannot reach ({point.x}, {point.y}): no monitor shows it, or something holds the pointer."
+            )
+
+    async def click(self, point: Point, button: Button, count: int, modifiers: Keys) -> None:
+        await self._approach(point, _BUTTONS[button])
+        async with self._keyboard.holding(modifiers):
+            for _ in range(count):
+                self._fake.tap_button(_BUTTONS[button])
+            await self._finish_press(_BUTTONS[button], point)
+
+    async def drag(self, start: Point | None, end: Point, modifiers: Keys) -> None:
+        await self._require_on_screen(end)
+        if start is None:
+            state = await self._x.call(request.QueryPointer, window=self._x.root)
+            start = Point(state.root_x, state.root_y)
+        await self._approach(start, _BUTTONS["left"])
+        async with self._keyboard.holding(modifiers):
+            with self._fake.button_down(_BUTTONS["left"]):
+                # The source must start its drag, and the target accept it, each before the next stage.
+                for stage in _drag_stages(start, end):
+                    mark = await self._damage.mark()
+                    for point in stage:
+                        await self._x.pause(_STEP_PAUSE)
+                        self._fake.move(point)
+                    await self._damage.settle(mark, 0, 1)
+            await self._finish_press(_BUTTONS["left"], start)
+
+    async def scroll(self, point: Point, direction: Direction, notches: int) -> None:
+        await self.move(point)
+        for _ in range(notches):
+            self._fake.tap_button(_WHEEL[direction])
+            await self._x.pause(_STEP_PAUSE)
+
+    async def _approach(self, point: Point, button: int) -> None:
+        """Move to a point, late enough that a press there will not count as one with the last."""
+        last_button, last_point, last_time = self._last_press
+        if button == last_button and math.dist(point, last_point) <= _DOUBLE_CLICK_PIXELS:
+            await self._x.pause(last_time + DOUBLE_CLICK_SECONDS - time.monotonic())
+        await self.move(point)
+
+    async def _finish_press(self, button: int, point: Point) -> None:
+        try:
+            await self._reaches(lambda state: not state.mask & _ANY_BUTTON)
+        finally:
+            self._last_press = (button, point, time.monotonic())
+
+    async def _reaches(self, condition: Callable[[Any], bool]) -> bool:
+        """A window manager freezes the pointer while it looks at a click, and keys would overtake it meanwhile."""
+        end = time.monotonic() + _THAW_TIMEOUT
+        while not condition(await self._x.call(request.QueryPointer, window=self._x.root)):
+            if time.monotonic() > end:
+                return False
+            await self._x.pause(0.002)
+        return True
+
+    async def _require_on_screen(self, point: Point) -> None:
+        await self._x.sync()
+        width, height = self._x.size
+        if not Box(0, 0, width, height).contains(point):
+            raise InputRefusedError(f"({point.x}, {point.y}) is outside the screen, which is {width}x{height}.")
+
+
+def _drag_stages(start: Point, end: Point) -> list[list[Point]]:
+    """A short lead, the way to just before the end, and the last pixels."""
+    length = max(math.dist(start, end), 1)
+
+    def along(distance: float) -> Point:
+        part = min(max(distance / length, 0), 1)
+        return Point(round(start.x + (end.x - start.x) * part), round(start.y + (end.y - start.y) * part))
+
+    lead = min(_DRAG_LEAD, length)
+    stride = max(length - 2 - lead, 0) / _DRAG_STEPS
+    return [
+        [along(lead * step / 4) for step in range(1, 5)],
+        [along(lead + stride * step) for step in range(1, _DRAG_STEPS + 1)],
+        [along(length - 1), end],
+    ]
