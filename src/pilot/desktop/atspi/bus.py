@@ -1,7 +1,7 @@
 """Pipelined D-Bus calls.
 
 dbus-fast's `MessageBus` makes a system call for each message and cannot talk to a peer that is not a bus, so only
-its wire format is used here. That makes a walk over a tree about twice as fast.
+its wire format is used here.
 """
 
 from __future__ import annotations
@@ -9,7 +9,9 @@ from __future__ import annotations
 import asyncio
 import os
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from dbus_fast import Message, MessageType
@@ -32,6 +34,24 @@ def socket_of(address: str) -> str | None:
     return next(sockets, None)
 
 
+@contextmanager
+def _confined(path: str, folder: Path | None) -> Iterator[str]:
+    """A name for a socket that lies inside `folder`, and that no link can redirect after this check."""
+    if folder is None:
+        yield path
+        return
+    if not path.startswith("/"):
+        raise PermissionError(f"{path!r} is not in {folder}")
+    descriptor = os.open(path, os.O_PATH)
+    try:
+        pinned = Path(f"/proc/self/fd/{descriptor}")
+        if not pinned.readlink().is_relative_to(folder):
+            raise PermissionError(f"{path!r} is not in {folder}")
+        yield str(pinned)
+    finally:
+        os.close(descriptor)
+
+
 class Connection:
     def __init__(self, stream: socket.socket):
         self.on_signal: Callable[[Message], None] = lambda _: None
@@ -45,13 +65,16 @@ class Connection:
         self._loop.add_reader(stream, self._receive)
 
     @classmethod
-    async def open(cls, path: str) -> Connection:
-        """Raises `OSError`. The caller sets the deadline."""
+    async def open(cls, address: str, folder: Path | None) -> Connection:
+        """Connect to a Unix socket, inside `folder` if one is given. Raises `OSError`. The caller sets the deadline."""
+        if not (path := socket_of(address)):
+            raise ConnectionError(f"{address!r} names no Unix socket")
         loop = asyncio.get_running_loop()
         stream = socket.socket(socket.AF_UNIX)
         try:
             stream.setblocking(False)
-            await loop.sock_connect(stream, path)
+            with _confined(path, folder) as name:
+                await loop.sock_connect(stream, name)
             await loop.sock_sendall(stream, b"\0AUTH EXTERNAL %s\r\n" % str(os.getuid()).encode().hex().encode())
             if not (await loop.sock_recv(stream, 256)).startswith(b"OK "):
                 raise PermissionError(f"{path} refused the connection")
@@ -62,8 +85,8 @@ class Connection:
         return cls(stream)
 
     @classmethod
-    async def to_bus(cls, path: str) -> Connection:
-        connection = await cls.open(path)
+    async def to_bus(cls, address: str, folder: Path | None) -> Connection:
+        connection = await cls.open(address, folder)
         connection.call(*DAEMON, "Hello")
         return connection
 
@@ -106,7 +129,8 @@ class Connection:
         except BlockingIOError:
             pass
         except OSError:
-            return self.close()
+            self.close()
+            return
         if self._outgoing:
             self._loop.add_writer(self._socket, self._send, True)
         elif waited:

@@ -2,7 +2,17 @@
 
 from __future__ import annotations
 
-from enum import IntEnum
+from enum import IntEnum, StrEnum
+
+
+class Toolkit(StrEnum):
+    """As applications name them. LibreOffice answers as GTK 3."""
+
+    GTK3 = "gtk"
+    GTK4 = "GTK"
+    QT = "Qt"
+    CHROMIUM = "Chromium"
+    FIREFOX = "Gecko"
 
 
 class Role(IntEnum):
@@ -51,11 +61,9 @@ class Role(IntEnum):
     TEXT = 61
     TOGGLE_BUTTON = 62
     TOOL_BAR = 63
-    TOOL_TIP = 64
     TREE = 65
     TREE_TABLE = 66
     VIEWPORT = 68
-    WINDOW = 69
     PARAGRAPH = 73
     EDIT_BAR = 77
     ENTRY = 79
@@ -96,7 +104,9 @@ class Is:
     EXPANDED = 1 << 10
     FOCUSABLE = 1 << 11
     FOCUSED = 1 << 12
+    MODAL = 1 << 16
     MULTI_LINE = 1 << 17
+    OPAQUE = 1 << 19
     PRESSED = 1 << 20
     SELECTABLE = 1 << 22
     SELECTED = 1 << 23
@@ -110,11 +120,12 @@ class Is:
     READ_ONLY = 1 << 43
 
 
+BROWSERS = (Toolkit.CHROMIUM, Toolkit.FIREFOX)
 LABELLED_BY = 2
 EMBEDDED_OBJECT = "\ufffc"
 
 _ROLES_BY_NAME = {
-    "alert": (Role.ALERT, Role.NOTIFICATION),
+    "alert": (Role.ALERT, Role.NOTIFICATION, Role.INFO_BAR),
     "button": (Role.PUSH_BUTTON, Role.TOGGLE_BUTTON, Role.PUSH_BUTTON_MENU),
     "canvas": (Role.CANVAS, Role.DRAWING_AREA, Role.CHART, Role.VIDEO),
     "cell": (Role.TABLE_CELL,),

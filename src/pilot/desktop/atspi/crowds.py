@@ -3,85 +3,98 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Awaitable, Callable
+import itertools
+from collections.abc import Awaitable, Callable, Iterable
 
 from pilot.core.geometry import Box, Point
+from pilot.desktop.atspi.codes import Toolkit
 from pilot.desktop.atspi.nodes import Node
 from pilot.desktop.atspi.remote import NOWHERE, Remote, path_of
 
-FEW = 100
+FEW = 64
 # Bars and dialogs that float over a page are written at its start or its end.
-_ENDS = 8
-_PROBES = 12
+_ENDS = 4
+_PROBES = 8
+_MAX_PROBED = 3000
+_LOWEST_ROW = 12
 
 
 async def visible_children(remote: Remote, parent: Node, clip: Box) -> list[str]:
-    if parent.child_count <= FEW:
+    """The children that may show inside `clip`, and perhaps a few more."""
+    count = parent.child_count
+    if count <= FEW or (count <= 2 * FEW and not parent.place.web):
         return await remote.children(parent.path)
     paths: dict[int, str | None] = {}
 
     async def child(index: int) -> str | None:
         if index not in paths:
-            paths[index] = path_of(await remote.ask(parent.path, "Accessible", "GetChildAtIndex", "i", index))
+            paths[index] = await remote.child(parent.path, index)
         return paths[index]
 
     async def box_at(index: int) -> Box:
-        return await remote.box(path) if (path := await child(index)) else NOWHERE
+        return parent.placement.to_screen(await remote.box(path)) if (path := await child(index)) else NOWHERE
 
-    indices = await indices_within(parent.child_count, box_at, clip)
+    indices: Iterable[int]
+    # GTK 3 gives no position for what is scrolled out of sight, but its hit test names a direct child.
+    if remote.toolkit == Toolkit.GTK3 and (middle := await _index_at(remote, parent, clip, 0.5)) is not None:
+        indices = range(max(middle - FEW, 0), min(middle + FEW, count))
+    else:
+        indices = await indices_within(count, box_at, clip)
     return [path for path in await asyncio.gather(*map(child, indices)) if path]
 
 
 async def indices_within(count: int, box_at: Callable[[int], Awaitable[Box]], clip: Box) -> list[int]:
-    """Split the range until each part is either small or has both of its ends off the same side of `clip`."""
+    """Halve the range until each part has both of its ends above `clip`, or both below it."""
     sides: dict[int, str] = {}
 
     async def probe(index: int) -> None:
-        if index not in sides:
-            sides[index] = _side(await box_at(index), clip)
+        box = await box_at(index)
+        outside = "above" if box.bottom <= clip.y else "below" if box.y >= clip.bottom else ""
+        sides[index] = outside if box.width or box.height else ""
 
-    async def search(first: int, last: int) -> None:
-        await asyncio.gather(probe(first), probe(last))
-        if last - first > 1 and not (sides[first] == sides[last] and sides[first] in ("above", "below")):
-            middle = (first + last) // 2
-            await probe(middle)
-            await asyncio.gather(search(first, middle), search(middle, last))
-
-    marks = {*range(_ENDS), *range(count - _ENDS, count), *range(0, count, count // _PROBES + 1)}
-    ordered = sorted(mark for mark in marks if 0 <= mark < count)
-    await asyncio.gather(*map(probe, ordered))
-    await asyncio.gather(*map(search, ordered, ordered[1:]))
-    return sorted(index for index, side in sides.items() if side == "inside" or not _ENDS <= index < count - _ENDS)
+    ends = {it for it in (*range(_ENDS), *range(count - _ENDS, count)) if 0 <= it < count}
+    wanted = ends | set(range(0, count, count // _PROBES + 1))
+    while wanted and len(sides) < _MAX_PROBED:
+        await asyncio.gather(*map(probe, wanted))
+        gaps = ((a, b) for a, b in itertools.pairwise(sorted(sides)) if b - a > 1)
+        wanted = {(a + b) // 2 for a, b in gaps if sides[a] != sides[b] or not sides[a]}
+    return sorted(index for index, side in sides.items() if not side or index in ends)
 
 
-def _side(box: Box, clip: Box) -> str:
-    if box.width <= 0 and box.height <= 0:
-        return "unknown"
-    if box.bottom <= clip.y:
-        return "above"
-    return "below" if box.y >= clip.bottom else "inside"
+async def table_headers(remote: Remote, table: Node) -> list[str | None]:
+    columns = range(min(await remote.get(table.path, "Table", "NColumns") or 0, 4 * FEW))
+    return [
+        path_of(it)
+        for it in await asyncio.gather(*(remote.ask(table.path, "Table", "GetColumnHeader", "i", it) for it in columns))
+    ]
 
 
-async def visible_table_cells(remote: Remote, table: Node, clip: Box) -> list[tuple[str, int | None]]:
-    """The headers and cells of a table that makes its cells on demand, each with its row."""
-    rows = await remote.get(table.path, "Table", "NRows") or 0
-    columns = range(min(await remote.get(table.path, "Table", "NColumns") or 0, FEW))
-    asked = [remote.ask(table.path, "Table", "GetColumnHeader", "i", column) for column in columns]
-    headers = [path for reply in asked if (path := path_of(await reply))]
-    top = max([clip.y, *[(await remote.box(path)).bottom for path in headers]])
-    first, last = 0, min(rows, FEW) - 1
-    if rows > FEW // 4:
-        first = await _row_at(remote, table, Point(clip.x + 4, top + 2)) or 0
-        last = await _row_at(remote, table, Point(clip.x + 4, clip.bottom - 3)) or min(rows, first + FEW) - 1
-    places = [(row, column) for row in range(max(first - 1, 0), min(last + 2, rows)) for column in columns]
+async def table_cells(remote: Remote, table: Node, columns: int, clip: Box) -> dict[str, int]:
+    """The cells that may show inside `clip`, with their rows, in a table that makes its cells on demand."""
+    count, most = await remote.get(table.path, "Table", "NRows") or 0, clip.height // _LOWEST_ROW + 2
+    rows = range(count)
+    if count > most:
+        first, last = await _row_at(remote, table, clip, 0), await _row_at(remote, table, clip, 1)
+        start = max((first if first is not None else (last or 0) - most) - 1, 0)
+        rows = range(start, min(count, start + most + 2, count if last is None else last + 2))
+    places = [(row, column) for row in rows for column in range(columns)]
     cells = await asyncio.gather(*(remote.ask(table.path, "Table", "GetAccessibleAt", "ii", *it) for it in places))
-    found: list[tuple[str, int | None]] = [(path, None) for path in headers]
-    return found + [(path, row) for (row, _), cell in zip(places, cells, strict=True) if (path := path_of(cell))]
+    return {path: row for (row, _), cell in zip(places, cells, strict=True) if (path := path_of(cell))}
 
 
-async def _row_at(remote: Remote, table: Node, point: Point) -> int | None:
-    if not (cell := await remote.at_point(table.path, point)):
-        return None
-    index = await remote.ask(cell, "Accessible", "GetIndexInParent")
-    row = await remote.ask(table.path, "Table", "GetRowAtIndex", "i", index or 0)
+async def _row_at(remote: Remote, table: Node, clip: Box, height: float) -> int | None:
+    index = await _index_at(remote, table, clip, height)
+    row = None if index is None else await remote.ask(table.path, "Table", "GetRowAtIndex", "i", index)
     return row if row is not None and row >= 0 else None
+
+
+async def _index_at(remote: Remote, parent: Node, clip: Box, height: float) -> int | None:
+    """The index of a child at a fraction of the height of the parent's visible part."""
+    area = parent.box.intersection(clip) or clip
+    y = area.y + 3 + round((area.height - 6) * height)
+    for x in (area.center.x, area.x + min(60, area.width // 4), area.x + 6):
+        path = await remote.at_point(parent.path, parent.placement.to_application(Point(x, y)))
+        index = await remote.ask(path, "Accessible", "GetIndexInParent") if path else None
+        if index is not None and index >= 0:
+            return int(index)
+    return None

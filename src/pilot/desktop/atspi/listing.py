@@ -1,148 +1,196 @@
-"""Turn a window's nodes into the elements that a person would see there."""
+"""Turn an application's nodes into the elements that a person would see."""
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from pilot.core.element import CONTAINER_ROLES, CONTROL_ROLES, FIELD_ROLES, MAX_VALUE_LENGTH, Element, State, Window
+from pilot.core.element import CONTAINER_ROLES, CONTROL_ROLES, FIELD_ROLES, MAX_VALUE_LENGTH, Element, Window
 from pilot.core.geometry import Box
-from pilot.desktop.atspi.codes import EMBEDDED_OBJECT, Is, Role
+from pilot.desktop.atspi import wording
+from pilot.desktop.atspi.codes import Is, Role
 from pilot.desktop.atspi.nodes import Node
-from pilot.desktop.atspi.placing import Placement, largest_uncovered
+from pilot.desktop.atspi.placing import largest_uncovered
 
 _SECTIONS = frozenset({
     Role.PANEL, Role.GROUPING, Role.TOOL_BAR, Role.MENU, Role.POPUP_MENU, Role.PAGE_TAB, Role.TABLE, Role.TREE_TABLE,
-    Role.FORM, Role.LANDMARK, Role.DIALOG, Role.LIST_BOX, Role.LIST, Role.TREE, Role.COMBO_BOX,
+    Role.FORM, Role.LANDMARK, Role.DIALOG, Role.LIST_BOX, Role.LIST, Role.TREE, Role.COMBO_BOX, Role.SCROLL_PANE,
 })  # fmt: skip
 _ROWS = frozenset({Role.TABLE_ROW, Role.LIST_ITEM, Role.TREE_ITEM})
-_CHECKED = frozenset({Role.CHECK_BOX, Role.SWITCH, Role.RADIO_BUTTON, Role.CHECK_MENU_ITEM, Role.RADIO_MENU_ITEM})
 _NEED_A_NAME = frozenset({"text", "heading", "listitem", "alert", "menu", "menuitem", "option", "cell"})
-_PLAIN_STATES: tuple[tuple[int, State], ...] = (
-    (Is.INVALID, "invalid"), (Is.REQUIRED, "required"), (Is.SELECTED, "selected"),
-)  # fmt: skip
+_PARTS_OF_A_FIELD = frozenset({"text", "textbox", "heading", "listitem", "list"})
+_STAY_WITH_A_COMBO_BOX = frozenset({"textbox", "button"})
+_SMALLEST_PICTURE = 48
 
 
 class Around(NamedTuple):
     """What an element takes from its ancestors."""
 
-    placement: Placement
+    owner: Element | None = None
+    """The nearest listed ancestor, containers apart."""
     section: str = ""
     row: str = ""
-    said: str = ""
-    """The name of the nearest listed ancestor."""
     choosing: bool = False
-    in_field: bool = False
+    headers: list[Element] | None = None
+    """The column headers of its table that have been listed so far."""
+    overlays: tuple[Node, ...] = ()
+    """The dialogs inside the window that lie above it."""
 
 
 class Listing:
     def __init__(self, application: str, windows: Sequence[Window], popups: Sequence[Window], screen: Box):
-        self.elements: list[Element] = []
+        self._elements: list[Element] = []
+        self._claims: list[tuple[int, Node]] = []
         self._application = application
         self._popups = popups
-        self._screen = screen
         self._seen: set[str] = set()
+        self._active = next((it.id for it in windows if it.active), None)
+        self._areas = {window.id: window.box.intersection(screen) for window in windows}
         self._covers = {
             window.id: [it.frame for it in windows[height + 1 :] if it.kind != "tooltip"]
             for height, window in enumerate(windows)
         }
 
-    def add(self, node: Node, around: Around) -> None:
+    def add_window(self, top: Node) -> None:
+        overlays = tuple(it for it in top.descendants() if _is_overlay(it))
+        for child in _in_reading_order(top):
+            self._add(child, Around(overlays=overlays))
+
+    def finished(self, has_focus: bool) -> tuple[Element, ...]:
+        """The elements, with `focused` on the one that keys go to. Toolkits leave that state on several."""
+        elements, popups = self._elements, {it.id for it in self._popups}
+        claims = [it for it in self._claims if has_focus and elements[it[0]].window in (self._active, *popups)]
+        only_paragraphs = all(node.role == Role.PARAGRAPH for _, node in claims)
+
+        def doubt(claim: tuple[int, Node]) -> tuple[int, ...]:
+            element, node = elements[claim[0]], claim[1]
+            # Calc's formula bar never gives the focus up. While it really has it, the sheet makes no claim.
+            formula_bar = (-1 if only_paragraphs else 1) if node.place.in_defunct else 0
+            in_grid = element.role in ("cell", "table")
+            return (
+                formula_bar,
+                "editable" not in element.states,
+                element.window not in popups,
+                not in_grid,
+                element.box.area,
+            )
+
+        if claims:
+            index = min(claims, key=doubt)[0]
+            states = tuple(sorted((*elements[index].states, "focused")))
+            elements[index] = dataclasses.replace(elements[index], states=states)
+        return tuple(elements)
+
+    def _add(self, node: Node, around: Around) -> None:
+        # GTK 3 has an open menu both under its title and as a window.
         if node.path in self._seen:
             return
         self._seen.add(node.path)
+        if node in around.overlays:
+            around = around._replace(overlays=around.overlays[around.overlays.index(node) + 1 :])
         if node.row is not None:
             around = around._replace(row=f"{around.row}/{node.row}")
-        elif node.role in _ROWS or node.kind == "table":
+        elif node.role in _ROWS:
             around = around._replace(row=self._application + node.path)
         element = self._element(node, around)
         if element:
-            self.elements.append(element)
-        if not node.children:
-            return
-        inner = around._replace(
-            section=_clean(node.name) if node.role in _SECTIONS and node.name.strip() else around.section,
-            said=element.name if element and element.role not in CONTAINER_ROLES else around.said,
-            choosing=around.choosing or node.role in (Role.COMBO_BOX, Role.LIST_BOX),
-            in_field=around.in_field or node.kind == "textbox",
-        )
-        for child in node.children:
-            placement, parent = around.placement, around.placement.to_screen(node.box)
-            at = placement.to_screen(child.box)
-            native = child.box[:2] == parent[:2] and child.box.width == parent.width and child.role == Role.PANEL
-            if child.role == Role.ROOT_PANE or (native and abs(at.height - parent.height) < 3):
-                # LibreOffice places its own widgets as if the window had no menu bar, until it is first clicked.
-                placement = placement._replace(dx=placement.dx + parent.x - at.x, dy=placement.dy + parent.y - at.y)
-            self.add(child, inner._replace(placement=placement))
+            if node.states & Is.FOCUSED:
+                self._claims.append((len(self._elements), node))
+            self._elements.append(element)
+            if element.role == "columnheader" and around.headers is not None:
+                around.headers.append(element)
+        if node.children:
+            inner = self._within(node, element, around)
+            for child in _in_reading_order(node):
+                self._add(child, inner)
+
+    def _within(self, node: Node, element: Element | None, around: Around) -> Around:
+        if element and element.role not in CONTAINER_ROLES:
+            around = around._replace(owner=element)
+        if node.role in _SECTIONS and (name := wording.clean(node.name)):
+            around = around._replace(section=name)
+        if node.role in (Role.COMBO_BOX, Role.LIST_BOX):
+            around = around._replace(choosing=True)
+        if node.kind == "table":
+            around = around._replace(headers=[], row=self._application + node.path)
+        return around
 
     def _element(self, node: Node, around: Around) -> Element | None:
-        role = node.kind
-        if role is None or (around.in_field and role in ("text", "textbox")):
-            return None
-        if around.choosing and role in ("menuitem", "listitem"):
-            role = "option"
-        name, value = _name_and_value(node, role)
-        if (not name and role in _NEED_A_NAME) or (role in ("text", "image") and name in around.said):
-            return None
-        if not (shown := self._shown(node, around.placement, role)):
+        if not (role := wording.role_of(node)) or not (shown := self._shown(node, role, around)):
             return None
         window, box = shown
-        states = _states(node, role, window.active or window.kind == "popup")
+        if around.choosing and role in ("menuitem", "listitem"):
+            role = "option"
+        name, value = wording.name_and_value(node, role)
+        description = wording.clean(node.description)
+        owner = around.owner if around.owner and around.owner.window == window else None
+        if _adds_nothing(node, role, name or description, owner):
+            return None
+        states = wording.states_of(node, role)
         if value is not None and len(value) > MAX_VALUE_LENGTH:
-            value, states = value[:MAX_VALUE_LENGTH], [*states, "truncated"]
-        description = _clean(node.description)
+            value, states = value[:MAX_VALUE_LENGTH], (*states, "truncated")
+        label = wording.clean(node.label)
+        if node.role == Role.PARAGRAPH and node.place.parent_role == Role.PANEL and role == "textbox":
+            label = around.section
+        elif role == "cell" and around.headers:
+            label = next((it.name for it in around.headers if it.box.x <= box.center.x < it.box.right), "")
         return Element(
-            role, name, box, value, tuple(sorted(states)), _clean(node.label), "" if description == name else description,
-            around.section, "" if role == "table" else around.row, window.id,
-            handle=self._application + (node.identity or node.path),
+            role, name, box, value, states, label, "" if description == name else description, around.section,
+            "" if role in ("table", "columnheader") else around.row, window, handle=self._application + node.path,
         )  # fmt: skip
 
-    def _shown(self, node: Node, placement: Placement, role: str) -> tuple[Window, Box] | None:
-        if not (clipped := node.box.intersection(node.clip)):
-            return None
-        whole, window = placement.to_screen(clipped), placement.window
-        if node.floating and role not in FIELD_ROLES and role != "button":
-            overlaps = [(part.area, it.id, it) for it in self._popups if (part := it.box.intersection(whole))]
-            window = max(overlaps)[2] if overlaps else window
-        box = whole.intersection(window.box)
-        box = box and box.intersection(self._screen)
-        box = box and largest_uncovered(box, self._covers[window.id])
-        return (window, box) if box and min(box.width, box.height) > 1 else None
+    def _shown(self, node: Node, role: str, around: Around) -> tuple[int, Box] | None:
+        window = node.placement.window
+        box = node.box.intersection(node.place.clip) if window == node.place.placement.window else node.box
+        if box and node.place.floating and role not in _STAY_WITH_A_COMBO_BOX:
+            overlaps = [(part.area, it.id) for it in self._popups if (part := it.box.intersection(box))]
+            window = max(overlaps)[1] if overlaps else window
+        area = self._areas[window]
+        box = box and area and box.intersection(area)
+        covers = self._covers[window]
+        if around.overlays and role not in CONTAINER_ROLES:
+            covers = covers + [it.box for it in around.overlays if it.placement.window == window]
+        if box and covers:
+            box = largest_uncovered(box, covers)
+        return (window, box) if box and box.width > 2 and box.height > 2 else None
 
 
-def _clean(text: str) -> str:
-    return " ".join(text.replace(EMBEDDED_OBJECT, " ").split())[:MAX_VALUE_LENGTH]
+def _adds_nothing(node: Node, role: str, caption: str, owner: Element | None) -> bool:
+    if not caption and role in _NEED_A_NAME and (node.children or not node.states & Is.FOCUSED):
+        return True
+    if role == "image" and not caption and min(node.box.width, node.box.height) < _SMALLEST_PICTURE:
+        return True
+    if role == "text" and not any(map(str.isalnum, caption)) and node.place.web and len(caption) < 2:
+        return caption in ".,;:|•◦▪·()"
+    if owner is None:
+        return False
+    if owner.role in FIELD_ROLES and owner.role != "combobox":
+        return role in _PARTS_OF_A_FIELD
+    if owner.role == "combobox" and role in ("text", "button", "image"):
+        return not node.place.web or caption == owner.value
+    if role in ("text", "image", "cell", "heading"):
+        return caption in owner.name and (owner.role in CONTROL_ROLES or role != "heading")
+    return role == owner.role == "scrollbar"
 
 
-def _name_and_value(node: Node, role: str) -> tuple[str, str | None]:
-    name, text = _clean(node.name), (node.text or "").replace(EMBEDDED_OBJECT, "")
-    if node.number is not None and not text:
-        return name, f"{node.number:g}"
-    if role in FIELD_ROLES or role == "terminal" or node.identity:
-        return name, text
-    if node.web and node.children and role in ("text", "cell", "listitem"):
-        return "", None
-    return name or _clean(text), None
+def _is_overlay(node: Node) -> bool:
+    """A page's dialog or a GTK 3 popover. A dialog that fills the page and is not modal is a clear wrapper."""
+    if node.states & Is.MODAL:
+        return node.role in (Role.DIALOG, Role.PANEL, Role.ALERT)
+    return node.role == Role.DIALOG and node.place.web and 2 * node.box.area < node.place.clip.area
 
 
-def _states(node: Node, role: str, active: bool) -> list[State]:
-    bits = node.states
-    states = [name for bit, name in _PLAIN_STATES if bits & bit]
-    if bits & Is.FOCUSED and active:
-        states.append("focused")
-    if role in CONTROL_ROLES and not bits & (Is.SENSITIVE | Is.ENABLED | Is.FOCUSABLE):
-        states.append("disabled")
-    if node.role in _CHECKED:
-        states.append("checked" if bits & Is.CHECKED else "unchecked")
-    elif node.role == Role.TOGGLE_BUTTON and bits & (Is.CHECKED | Is.PRESSED):
-        states.append("pressed")
-    if bits & (Is.EXPANDABLE | Is.EXPANDED):
-        states.append("expanded" if bits & Is.EXPANDED else "collapsed")
-    if role in FIELD_ROLES:
-        if bits & Is.EDITABLE and not bits & Is.READ_ONLY:
-            states.append("editable")
-        elif role in ("textbox", "password"):
-            states.append("readonly")
-        if bits & Is.MULTI_LINE:
-            states.append("multiline")
-    return states
+def _in_reading_order(parent: Node) -> list[Node]:
+    """Pages, tables and menus are written in reading order. Widgets are in the order in which they were made."""
+    children = parent.children
+    if len(children) < 2 or children[0].place.web or parent.kind == "table" or parent.role == Role.MENU:
+        return children
+    lines: list[tuple[int, int, int, Node]] = []
+    line, line_bottom = 0, -(1 << 30)
+    for index, child in sorted(enumerate(children), key=lambda it: it[1].box.y):
+        if child.box.y >= line_bottom - 2:
+            line, line_bottom = line + 1, child.box.bottom
+        line_bottom = min(line_bottom, child.box.bottom)
+        lines.append((line, child.box.x, index, child))
+    return [it[3] for it in sorted(lines, key=lambda it: it[:3])]

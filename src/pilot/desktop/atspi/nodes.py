@@ -1,47 +1,63 @@
-"""An accessible object as its application describes it, in the application's own coordinates."""
+"""The showing part of an application's tree as it was last read, and how to tell which parts may have changed."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from collections.abc import Set as AbstractSet
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from pilot.core.geometry import Box
-from pilot.desktop.atspi.codes import ROLE_NAMES, Is, Role
+from pilot.desktop.atspi.codes import Role
+from pilot.desktop.atspi.placing import Placement
 
-EVERYWHERE = Box(-(1 << 16), -(1 << 16), 1 << 17, 1 << 17)
+OPENERS = frozenset({Role.MENU, Role.POPUP_MENU, Role.COMBO_BOX})
+
+
+class Place(NamedTuple):
+    """All that a node's ancestors decide about it. A node whose place has changed is read again."""
+
+    placement: Placement
+    clip: Box
+    """What the window and the scroll areas around it leave visible."""
+    parent_box: Box
+    parent_role: int = 0
+    web: bool = False
+    floating: bool = False
+    """It may be shown in a popup window, outside its parent."""
+    in_defunct: bool = False
+    """Its parent says that it no longer exists, as Calc's formula bar does."""
+    depth: int = 0
 
 
 @dataclass(slots=True, eq=False)
 class Node:
     path: str
     role: int
+    kind: str | None
+    """The role in Pilot's words. None for what only holds other things."""
     states: int
     box: Box
-    clip: Box
-    """What the scroll areas around it leave visible."""
+    """In screen pixels, not clipped."""
+    place: Place
+    placement: Placement
+    """That of its place, unless the node opens a popup or corrects a toolkit's error."""
     name: str = ""
     description: str = ""
     child_count: int = 0
-    web: bool = False
-    floating: bool = False
-    """It may be shown in a popup window, outside its parent."""
     text: str | None = None
     number: float | None = None
     label: str = ""
     url: str | None = None
     row: int | None = None
     """Its row, in a table that has no objects for rows."""
-    identity: str = ""
-    """Stands in for the path where that does not last."""
+    made_up: bool = False
+    """It is a sheet's cell or a run of text, and its path is Pilot's own: that of a real object, `#` and a name."""
     children: list[Node] = field(default_factory=list)
-
-    @property
-    def kind(self) -> str | None:
-        """The role in Pilot's words, as far as the object alone decides it."""
-        kind = ROLE_NAMES.get(self.role)
-        if self.states & Is.EDITABLE and self.role in _EDITABLE_BLOCKS:
-            return "textbox"
-        return kind
+    watched: list[str] = field(default_factory=list)
+    """Other objects whose events concern it: its label, and children that are not showing."""
+    stale: bool = False
+    may_have_moved: bool = False
 
     def descendants(self) -> Iterator[Node]:
         for child in self.children:
@@ -49,4 +65,43 @@ class Node:
             yield from child.descendants()
 
 
-_EDITABLE_BLOCKS = frozenset({Role.PARAGRAPH, Role.SECTION, Role.HEADING})
+@dataclass(frozen=True)
+class Changes:
+    """The evidence that has come in since a tree was read."""
+
+    paths: AbstractSet[str]
+    """Of the objects that sent events."""
+    repainted: Sequence[Box]
+    changed: Sequence[Box]
+    changed_earlier: Sequence[Box]
+    """Where a browser's boxes may have caught up with its pixels, which it does without an event."""
+    popups_changed: bool
+
+    def mark(self, node: Node) -> bool:
+        """Flag what must be read again, along with the ancestors that lead to it."""
+        below = [child for child in node.children if self.mark(child)]
+        # A child that is out of sight on a page can slide in anywhere.
+        reach = node.place.clip if node.place.web and node.watched and node.child_count else node.box
+        if (
+            below
+            or node.path in self.paths
+            or _touches(reach, self.changed)
+            or not self.paths.isdisjoint(node.watched)
+            or (self.popups_changed and (node.place.floating or node.role in OPENERS))
+        ):
+            node.stale = True
+        elif _touches(reach, self.changed_earlier):
+            node.stale = bool(node.children or node.watched)
+            node.may_have_moved = True
+        # In a list that scrolls, a child can give way to one that looks the same.
+        for child in node.children if node.stale else ():
+            child.may_have_moved = child.may_have_moved or _touches(child.box, self.repainted)
+        return node.stale or node.may_have_moved
+
+
+def _touches(box: Box, others: Sequence[Box]) -> bool:
+    left, top, right, bottom = box.corners
+    for x, y, width, height in others:  # noqa: SIM110 (three times as fast as `any`)
+        if y <= bottom and top <= y + height and x <= right and left <= x + width:
+            return True
+    return False

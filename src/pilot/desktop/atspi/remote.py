@@ -2,51 +2,54 @@
 
 from __future__ import annotations
 
+import asyncio
 from typing import Any
 
 from pilot.core.geometry import Box, Point
 from pilot.desktop.atspi.bus import Connection, Reply
+from pilot.desktop.atspi.codes import Toolkit
 
 ROOT = "/org/a11y/atspi/accessible/root"
 NOTHING = "/org/a11y/atspi/null"
 NOWHERE = Box(0, 0, 0, 0)
-SCREEN_COORDINATES, WINDOW_COORDINATES = 0, 1
+_SCREEN_COORDINATES, _WINDOW_COORDINATES = 0, 1
 _PROPERTIES = "org.freedesktop.DBus.Properties"
+_BASICS = ("Name", "Description", "ChildCount")
+# Qt crashes when it is asked for all properties at once.
+_ANSWER_ALL_AT_ONCE = frozenset(Toolkit) - {Toolkit.QT}
 
 
 class Remote:
-    def __init__(self, connection: Connection, name: str):
+    def __init__(self, connection: Connection, name: str, toolkit: str = ""):
         self.connection = connection
         self.name = name
-        self.toolkit = ""
-        self.coordinates = SCREEN_COORDINATES
-        self.calls = 0
+        self.toolkit = toolkit
+        # GTK 4 does not know where its windows are.
+        self.coordinates = _WINDOW_COORDINATES if toolkit == Toolkit.GTK4 else _SCREEN_COORDINATES
 
     def ask(self, path: str, interface: str, member: str, signature: str = "", *body: Any) -> Reply:
-        self.calls += 1
         return self.connection.call(self.name, path, "org.a11y.atspi." + interface, member, signature, *body)
 
     async def get(self, path: str, interface: str, name: str) -> Any:
-        self.calls += 1
-        variant = await self.connection.call(
+        found = await self.connection.call(
             self.name, path, _PROPERTIES, "Get", "ss", "org.a11y.atspi." + interface, name
         )
-        return None if variant is None else variant.value
+        return None if found is None else found.value
 
     async def basics(self, path: str) -> tuple[str, str, int]:
         """The name, the description and the number of children."""
-        names = ("Name", "Description", "ChildCount")
-        # Qt crashes when it is asked for all properties at once.
-        if self.toolkit in ("gtk", "GTK", "Chromium", "Gecko"):
+        if self.toolkit in _ANSWER_ALL_AT_ONCE:
             found = await self.connection.call(self.name, path, _PROPERTIES, "GetAll", "s", "org.a11y.atspi.Accessible")
-            name, description, count = (found[it].value if found else None for it in names)
+            name, description, count = (found[it].value if found else None for it in _BASICS)
         else:
-            name, description, count = [await self.get(path, "Accessible", it) for it in names]
+            name, description, count = await asyncio.gather(*(self.get(path, "Accessible", it) for it in _BASICS))
         return name or "", description or "", count or 0
 
+    def state_set(self, path: str) -> Reply:
+        return self.ask(path, "Accessible", "GetState")
+
     async def states(self, path: str) -> int:
-        low, high = await self.ask(path, "Accessible", "GetState") or (0, 0)
-        return int(low | high << 32)
+        return bits_of(await self.state_set(path))
 
     def extents(self, path: str) -> Reply:
         return self.ask(path, "Component", "GetExtents", "u", self.coordinates)
@@ -57,6 +60,9 @@ class Remote:
     async def children(self, path: str) -> list[str]:
         children = await self.ask(path, "Accessible", "GetChildren") or ()
         return [child for _, child in children if child != NOTHING]
+
+    async def child(self, path: str, index: int) -> str | None:
+        return path_of(await self.ask(path, "Accessible", "GetChildAtIndex", "i", index))
 
     async def at_point(self, path: str, point: Point) -> str | None:
         return path_of(await self.ask(path, "Component", "GetAccessibleAtPoint", "iiu", *point, self.coordinates))
@@ -73,8 +79,13 @@ class Remote:
         return dict(await self.ask(path, "Accessible", "GetAttributes") or {})
 
 
+def bits_of(state_set: Any) -> int:
+    return int(state_set[0] | state_set[1] << 32) if state_set else 0
+
+
 def box_of(extents: Any) -> Box:
-    return Box(*extents) if extents else NOWHERE
+    # What is not on the screen is at the lowest integer in GTK 3, and has a negative size in Firefox.
+    return Box(*extents) if extents and extents[2] >= 0 and extents[0] > -(1 << 30) else NOWHERE
 
 
 def path_of(reference: Any) -> str | None:

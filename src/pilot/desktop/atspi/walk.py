@@ -1,108 +1,202 @@
-"""Read the showing part of an application's tree, with many questions in flight at once."""
+"""Read the showing part of an application's tree, with many questions in flight and nothing fresh read twice."""
 
 from __future__ import annotations
 
 import asyncio
-from typing import NamedTuple
+from collections.abc import Collection, Sequence
+from typing import TypeVar
 
-from pilot.core.element import FIELD_ROLES, MAX_VALUE_LENGTH
+from pilot.core.element import Window
 from pilot.core.geometry import Box
-from pilot.desktop.atspi import crowds, sheets
-from pilot.desktop.atspi.codes import EMBEDDED_OBJECT, LABELLED_BY, Is, Role
-from pilot.desktop.atspi.nodes import EVERYWHERE, Node
-from pilot.desktop.atspi.remote import Remote, box_of, path_of
+from pilot.desktop.atspi import crowds, details
+from pilot.desktop.atspi.codes import EMBEDDED_OBJECT, Is, Role, Toolkit
+from pilot.desktop.atspi.nodes import OPENERS, Node, Place
+from pilot.desktop.atspi.placing import SLACK, Placement, corrected_for_office, in_its_popup
+from pilot.desktop.atspi.remote import NOWHERE, Remote, box_of
+from pilot.desktop.atspi.sheets import Sheet
 
+T = TypeVar("T")
 MAX_DEPTH = 100
-_OPENERS = frozenset({Role.MENU, Role.POPUP_MENU, Role.COMBO_BOX})
+MAX_VISITS = 20_000
 _CLIPPERS = frozenset({
-    Role.SCROLL_PANE, Role.VIEWPORT, Role.DOCUMENT_WEB, Role.DOCUMENT_SPREADSHEET, Role.DOCUMENT_TEXT, Role.LIST_BOX,
+    Role.SCROLL_PANE, Role.VIEWPORT, Role.INTERNAL_FRAME, Role.DOCUMENT_WEB, Role.DOCUMENT_SPREADSHEET,
+    Role.DOCUMENT_TEXT, Role.LIST_BOX, Role.TEXT,
 })  # fmt: skip
-_LABELLED = FIELD_ROLES | {"checkbox", "radio", "slider", "progressbar"}
-_RANGES = frozenset({"slider", "progressbar", "spinbutton"})
-_NAMED_BY_CONTENT = frozenset({"cell", "columnheader", "rowheader", "link", "button", "heading"})
-
-
-class Place(NamedTuple):
-    """What a node's ancestors decide about it."""
-
-    clip: Box = EVERYWHERE
-    parent_role: int = 0
-    web: bool = False
-    floating: bool = False
-    depth: int = 0
+_WRAPPERS = frozenset({Role.SECTION, Role.LANDMARK, Role.PANEL, Role.FORM})
+_POPOVERS = frozenset({Role.MENU, Role.FILLER, Role.PANEL})
+# How far to look for something fixed to the viewport inside a part of a page that is out of sight.
+_FIXED_DEPTH = 3
+_FIXED_ENDS = 3
 
 
 class Walk:
-    def __init__(self, remote: Remote):
+    def __init__(self, remote: Remote, popups: Sequence[Window], screen: Box):
+        self.cut_short = False
         self._remote = remote
+        self._popups = popups
+        self._screen = screen
+        self._visits = 0
+        # GTK 4 sets SHOWING on windows only. Calc's formula bar sits in a panel that calls itself defunct.
+        self._showing = {Toolkit.GTK4.value: Is.VISIBLE, Toolkit.GTK3.value: Is.SHOWING | Is.DEFUNCT}.get(
+            remote.toolkit, Is.SHOWING
+        )
 
-    async def visit(self, path: str, place: Place) -> Node | None:
+    async def visit(self, path: str, place: Place, old: Node | None) -> Node | None:
         remote = self._remote
+        if old and not old.stale and old.place == place:
+            if not old.may_have_moved or old.placement.to_screen(await remote.box(path)) == old.box:
+                old.may_have_moved = False
+                return old
+            old = None
+        self._visits += 1
+        if self._visits > MAX_VISITS or place.depth > MAX_DEPTH:
+            self.cut_short = True
+            return None
         states = await remote.states(path)
-        if not states & Is.SHOWING or place.depth > MAX_DEPTH:
+        if not states & self._showing:
             return None
-        extents, role = remote.extents(path), remote.ask(path, "Accessible", "GetRole")
+        extents, asked_role = remote.extents(path), remote.ask(path, "Accessible", "GetRole")
         name, description, count = await remote.basics(path)
-        box = box_of(await extents)
-        node = Node(path, await role or 0, states, box, place.clip, name, description, count, place.web, place.floating)
-        if (box.area or node.role == Role.MENU_BAR) and not box.intersection(place.clip):
+        own_box, role = box_of(await extents), await asked_role or 0
+        placement = self._placement(role, own_box, place)
+        box = NOWHERE if own_box is NOWHERE else placement.to_screen(own_box)
+        if role == Role.PARAGRAPH and place.parent_role == Role.PANEL and not place.web:
+            # In LibreOffice's fields a paragraph is only as wide as its text.
+            box = Box(place.parent_box.x, box.y, place.parent_box.width, box.height)
+        kind = details.kind_of(role, states, place)
+        node = Node(path, role, kind, states, box, place, placement, name, description, count)
+        if not await self._is_in_sight(node):
             return None
-        await self._read_details(node)
-        if count:
-            node.children = await self._children(node, place)
+        await details.read_details(remote, node)
+        await self._read_children(node, old)
         return node
 
-    async def _read_details(self, node: Node) -> None:
-        remote, kind = self._remote, node.kind
-        if kind in FIELD_ROLES or kind == "terminal":
-            node.text = await remote.text(node.path, MAX_VALUE_LENGTH + 1)
-        elif (kind in ("text", "cell", "heading") and not node.name) or (node.web and kind in _NAMED_BY_CONTENT):
-            node.text = await remote.text(node.path)
-        if kind in _RANGES:
-            node.number = await remote.get(node.path, "Value", "CurrentValue")
-        if kind in _LABELLED:
-            node.label = await self._label(node)
-        if kind == "combobox" and not (node.text or "").strip(EMBEDDED_OBJECT):
-            choice = path_of(await remote.ask(node.path, "Selection", "GetSelectedChild", "i", 0))
-            node.text = await remote.get(choice, "Accessible", "Name") if choice else None
-        if node.role == Role.DOCUMENT_WEB:
-            found = await remote.ask(node.path, "Document", "GetAttributes") or {}
-            node.url = found.get("URI") or found.get("DocURL")
+    def _placement(self, role: int, own_box: Box, place: Place) -> Placement:
+        box = place.placement.to_screen(own_box)
+        if self._remote.toolkit == Toolkit.GTK3:
+            return corrected_for_office(place.placement, role, box, place.parent_box)
+        if place.web or not self._popups:
+            return place.placement
+        popover = self._remote.toolkit == Toolkit.GTK4 and role in _POPOVERS
+        return in_its_popup(place.placement, box, self._popups, popover=popover)
 
-    async def _label(self, node: Node) -> str:
+    async def _is_in_sight(self, node: Node) -> bool:
+        if node.placement.window != node.place.placement.window:
+            return True
+        # LibreOffice keeps a second menu bar with no height.
+        if (node.box.area or node.role == Role.MENU_BAR) and not node.box.intersection(node.place.clip):
+            return False
+        if self._remote.toolkit == Toolkit.GTK4 and node.place.depth and (node.box.area or not node.child_count):
+            # Every page of a stack claims to be visible, but only the one on show contains a point.
+            point = node.placement.to_application(node.box.center)
+            asked = self._remote.ask(node.path, "Component", "Contains", "iiu", *point, self._remote.coordinates)
+            return await asked is not False
+        return True
+
+    async def _read_children(self, node: Node, old: Node | None) -> None:
         remote = self._remote
-        for relation, targets in await remote.ask(node.path, "Accessible", "GetRelationSet") or ():
-            if relation == LABELLED_BY and targets:
-                path = targets[0][1]
-                if label := await remote.get(path, "Accessible", "Name") or await remote.text(path):
-                    return str(label)
-        if node.kind not in FIELD_ROLES:
-            return ""
-        attributes = await remote.attributes(node.path)
-        return attributes.get("placeholder-text") or attributes.get("placeholder", "")
+        if self._says_it_all(node):
+            return
+        inner = await self._inside(node)
+        if node.role == Role.TABLE and node.place.parent_role == Role.DOCUMENT_SPREADSHEET:
+            node.children = await Sheet(remote, node, inner).cells(old)
+        elif node.kind == "table" and node.states & Is.MANAGING_DESCENDANTS and not node.place.web:
+            await self._read_table(node, inner, old)
+        elif node.child_count:
+            paths = await crowds.visible_children(remote, node, inner.clip)
+            node.children = await self._visit_all(node, paths, inner, old)
+            if inner.web and (node.role == Role.DOCUMENT_WEB or node.box.height >= inner.clip.height):
+                node.children += await self._fixed_within(node, paths, inner, _FIXED_DEPTH)
+        if remote.toolkit == Toolkit.FIREFOX and inner.web and node.text:
+            node.children = _in_line_order(node.children, await details.text_runs(remote, node, inner))
 
-    async def _children(self, node: Node, place: Place) -> list[Node]:
-        if node.web and node.text is not None and node.kind != "text" and EMBEDDED_OBJECT not in node.text:
-            return []
-        inner = _inside(node, place)
-        if node.role == Role.TABLE and place.parent_role == Role.DOCUMENT_SPREADSHEET:
-            return await sheets.visible_cells(self._remote, node)
-        rows: list[tuple[str, int | None]]
-        if node.kind == "table" and not node.web:
-            rows = await crowds.visible_table_cells(self._remote, node, node.box.intersection(inner.clip) or node.box)
-        else:
-            rows = [(path, None) for path in await crowds.visible_children(self._remote, node, inner.clip)]
-        children = await asyncio.gather(*(self.visit(path, inner) for path, _ in rows))
-        for child, (_, row) in zip(children, rows, strict=True):
-            if child:
-                child.row = row
-        return [child for child in children if child]
+    def _says_it_all(self, node: Node) -> bool:
+        """Whether its children, if it has any, would add nothing."""
+        if self._remote.toolkit == Toolkit.FIREFOX and node.place.web:
+            if node.kind in ("textbox", "password", "spinbutton", "combobox"):
+                return True
+        elif not node.child_count:
+            return True
+        if node.place.web:
+            plain = node.text is not None and EMBEDDED_OBJECT not in node.text
+            return plain and (node.kind in details.NAMED_BY_CONTENT or node.kind == "textbox")
+        in_menu = node.place.parent_role in (Role.MENU_BAR, Role.MENU)
+        closed = node.role == Role.MENU and in_menu and not (self._popups and node.states & Is.SELECTED)
+        return closed and self._remote.toolkit == Toolkit.GTK3
+
+    async def _inside(self, node: Node) -> Place:
+        place, box = node.place, node.box
+        clip, floating = place.clip, place.floating
+        in_popup = next((it for it in self._popups if it.id == node.placement.window != place.placement.window), None)
+        # Qt has no role for a scroll area, but no widget of it draws outside its parent.
+        clips = node.role in _CLIPPERS or (self._remote.toolkit == Toolkit.QT and node.role != Role.MENU_ITEM)
+        if in_popup:
+            clip, floating = in_popup.box, False
+        elif self._popups and (node.role in OPENERS or node.kind == "menu"):
+            clip, floating = self._screen, True
+        elif await details.scrolls(self._remote, node):
+            clips, node.kind = True, node.kind or "list"
+        if clips and box.area and node.role not in OPENERS:
+            clip = box.intersection(clip) or clip
+        if node.role == Role.DOCUMENT_WEB and box is NOWHERE:
+            node.box = clip
+        web = place.web or node.role == Role.DOCUMENT_WEB
+        return Place(
+            node.placement, clip, node.box, node.role, web, floating, bool(node.states & Is.DEFUNCT), place.depth + 1
+        )
+
+    async def _visit_all(self, parent: Node, paths: Collection[str], place: Place, old: Node | None) -> list[Node]:
+        known = {it.path: it for it in old.children if not it.made_up} if old else {}
+        found = {path: it for path, it in known.items() if not (it.stale or it.may_have_moved) and it.place == place}
+        unread = [path for path in paths if path not in found]
+        visits = [self.visit(path, place, known.get(path)) for path in unread]
+        # An only child needs no task of its own.
+        nodes = [await visits[0]] if len(visits) == 1 else await asyncio.gather(*visits)
+        found.update((path, node) for path, node in zip(unread, nodes, strict=True) if node)
+        parent.watched += [path for path in unread if path not in found]
+        return [found[path] for path in paths if path in found]
+
+    async def _read_table(self, table: Node, inner: Place, old: Node | None) -> None:
+        columns = await crowds.table_headers(self._remote, table)
+        area = table.box.intersection(inner.clip) or inner.clip
+        headers = await self._visit_all(table, [it for it in columns if it], inner._replace(clip=area), old)
+        # Rows scroll under the headers.
+        body = Box.from_corners(area.x, max([area.y, *(it.box.bottom for it in headers)]), area.right, area.bottom)
+        rows = await crowds.table_cells(self._remote, table, len(columns), body)
+        cells = await self._visit_all(table, rows, inner._replace(clip=body), old)
+        for cell in cells:
+            cell.row = rows[cell.path]
+        table.children = headers + cells
+
+    async def _fixed_within(self, parent: Node, paths: list[str], place: Place, depth: int) -> list[Node]:
+        """Chromium calls a header or footer out of sight even when it holds a bar that is fixed to the viewport."""
+        remote = self._remote
+
+        async def search(path: str) -> list[Node]:
+            if await remote.ask(path, "Accessible", "GetRole") not in _WRAPPERS:
+                return []
+            count = await remote.get(path, "Accessible", "ChildCount") or 0
+            found = await asyncio.gather(*(remote.child(path, index) for index in _ends(range(count))))
+            inner = [it for it in found if it]
+            showing = await self._visit_all(parent, inner, place, None)
+            return showing + await self._fixed_within(parent, inner, place, depth - 1)
+
+        hidden = [path for path in _ends(paths) if depth and path in parent.watched]
+        return [node for nodes in await asyncio.gather(*map(search, hidden)) for node in nodes]
 
 
-def _inside(node: Node, place: Place) -> Place:
-    clip, floating = place.clip, place.floating
-    if node.role in _OPENERS:
-        clip, floating = EVERYWHERE, True
-    elif node.role in _CLIPPERS and node.box.area:
-        clip = node.box.intersection(clip) or clip
-    return Place(clip, node.role, place.web or node.role == Role.DOCUMENT_WEB, floating, place.depth + 1)
+def _ends(items: Sequence[T]) -> Sequence[T]:
+    return items if len(items) <= 2 * _FIXED_ENDS else [*items[:_FIXED_ENDS], *items[-_FIXED_ENDS:]]
+
+
+def _in_line_order(objects: list[Node], runs: list[Node]) -> list[Node]:
+    """Slot each run of text in before the first object that a reader meets after it."""
+    merged = list(objects)
+    for run in runs:
+        later = (
+            index
+            for index, it in enumerate(merged)
+            if it.box.y >= run.box.bottom - SLACK or (it.box.bottom > run.box.y + SLACK and it.box.x > run.box.x)
+        )
+        merged.insert(next(later, len(merged)), run)
+    return merged
