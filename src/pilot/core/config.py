@@ -33,19 +33,32 @@ def load_variables() -> dict[str, str]:
 
 
 def load_settings(config: str | os.PathLike[str] | None = None, overrides: Mapping[str, Any] | None = None) -> Settings:
-    """`overrides` maps dotted names, such as `agent.max_steps`, to values. A value of None overrides nothing."""
     files = [Path(config)] if config else [path for path in CONFIG_FILES if path.exists()]
     variables = load_variables()
     entries = [
         *(entry for path in files for entry in _file_entries(path)),
         *_variable_entries({name: value for name, value in variables.items() if name not in os.environ}),
         *_variable_entries(os.environ),
-        *((name, value, "the options") for name, value in (overrides or {}).items() if value is not None),
     ]
     settings = Settings()
     for entry in entries:
         _assign(settings, *entry)
-    return settings
+    return overridden(settings, overrides or {})
+
+
+def overridden(settings: Settings, overrides: Mapping[str, Any]) -> Settings:
+    """`overrides` maps dotted names, such as `agent.max_steps`, to values. A value of None overrides nothing."""
+    copy = settings.model_copy(deep=True)
+    for name, value in overrides.items():
+        if value is not None:
+            _assign(copy, name, value, "the options")
+    return copy
+
+
+def changed_settings(settings: Settings) -> dict[str, Any]:
+    """The overrides that lead from the defaults to these settings."""
+    sections = settings.model_dump(mode="json", exclude_defaults=True)
+    return {f"{section}.{key}": value for section, values in sections.items() for key, value in values.items()}
 
 
 def setting_names() -> list[str]:

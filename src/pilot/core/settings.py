@@ -90,6 +90,11 @@ class PerceptionSettings(Section):
     """Tesseract's names of the languages on screen, such as eng+deu."""
 
 
+class GroundingSettings(Section):
+    coordinates: Literal["pixels", "thousand", "fraction"] = "pixels"
+    """How the grounding model gives a point: in pixels of the image, on a grid of 0 to 1000, or from 0 to 1."""
+
+
 class ExecutionSettings(Section):
     approve: Approval = "ask"
     """For risky actions: ask a person, allow all, or allow none."""
@@ -119,6 +124,7 @@ class Settings(Section):
     llm: LLMSettings = Field(default_factory=LLMSettings)
     agent: AgentSettings = Field(default_factory=AgentSettings)
     perception: PerceptionSettings = Field(default_factory=PerceptionSettings)
+    grounding: GroundingSettings = Field(default_factory=GroundingSettings)
     execution: ExecutionSettings = Field(default_factory=ExecutionSettings)
     verification: VerificationSettings = Field(default_factory=VerificationSettings)
     desktop: DesktopSettings = Field(default_factory=DesktopSettings)

@@ -71,7 +71,7 @@ class Processes:
         with theirs:
             # An empty environment, because the sandbox can read its first process's.
             self._supervisor = subprocess.Popen(
-                supervisor, stdin=theirs, stdout=self._log, stderr=self._log, env={}, start_new_session=True
+                supervisor, stdin=theirs.fileno(), stdout=self._log, stderr=self._log, env={}, start_new_session=True
             )
         self._loop.add_reader(self._socket, self._receive)
 
@@ -88,7 +88,8 @@ class Processes:
             socket.send_fds(self._socket, [request], stdio)
         except OSError as error:
             raise DesktopUnavailableError("The desktop has ended.") from error
-        self._starting.append(answer := self._loop.create_future())
+        answer: asyncio.Future[Process | str] = self._loop.create_future()
+        self._starting.append(answer)
         started = await asyncio.shield(answer)
         if isinstance(started, str):
             raise DesktopError(f"Cannot start {command[0]}: {started}.")

@@ -78,7 +78,11 @@ class HostedDesktop:
         ours, theirs = socket.socketpair()
         with theirs, tempfile.TemporaryFile() as log:
             host = subprocess.Popen(
-                [sys.executable, "-P", "-m", __package__], stdin=theirs, stdout=log, stderr=log, start_new_session=True
+                [sys.executable, "-P", "-m", __package__],
+                stdin=theirs.fileno(),
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
             )
             theirs.close()
             threading.Thread(target=host.wait, name="reap a desktop's host", daemon=True).start()

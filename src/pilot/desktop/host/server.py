@@ -30,7 +30,7 @@ class Host:
     async def live(self, first_driver: socket.socket) -> None:
         asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self._stopping.set)
         first = asyncio.create_task(self._serve(*await wire.streams_over(first_driver)))
-        first.add_done_callback(lambda _: self._named or self._stopping.set())
+        first.add_done_callback(lambda _: None if self._named else self._stopping.set())
         await self._stopping.wait()
         await _cancel(self._calls)
 

@@ -55,7 +55,7 @@ def signature_of(method: str) -> Signature:
     function = getattr(Desktop, method)
     hints = get_type_hints(function)
     result = hints.pop("return")
-    arguments = tuple.__class_getitem__(tuple(hints.values()))
+    arguments: Any = tuple.__class_getitem__(tuple(hints.values()))
     return Signature(inspect.signature(function), TypeAdapter(arguments), TypeAdapter(result))
 
 

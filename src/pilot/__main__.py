@@ -1,0 +1,3 @@
+from pilot.cli.main import main
+
+main()

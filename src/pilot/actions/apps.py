@@ -1,0 +1,168 @@
+"""Opening things, changing windows and waiting."""
+
+from __future__ import annotations
+
+import asyncio
+import re
+import shlex
+import time
+from dataclasses import dataclass
+from typing import Self
+
+from pydantic import Field, PrivateAttr, model_validator
+
+from pilot.actions.attempt import SHORT_PATIENCE, Attempt
+from pilot.actions.base import Action, Effect, RefusedError
+from pilot.actions.catalogue import Catalogue
+from pilot.actions.launching import is_installed, open_application
+from pilot.actions.values import Values
+from pilot.core.errors import suggestion
+from pilot.perception.text_search import shows_text
+from pilot.perception.wording import quoted, titled
+
+DEFAULT_WAIT = 30
+_FILE_POLL = 0.2
+_WEB_ADDRESS = re.compile(r"(https?)://\S+|(?:www\.|localhost[:/])\S+", re.I)
+# Not an option, and not a URL whose scheme might run something, such as macro: or javascript:.
+_DOCUMENT = re.compile(
+    r"(?:https?|file)://.*|(?![-+]|[\w.+-]+:).+|--(calc|writer|impress|draw|new-window|incognito)", re.S
+)
+
+
+@dataclass(frozen=True)
+class _Launch:
+    command: list[str]
+    harmless: bool = True
+
+
+class Open(Action):
+    """Open an installed application by name, a file or a web address, and wait for its window."""
+
+    verb = "open"
+    positional = ("app_or_file_or_url",)
+    sends_input = True
+
+    app_or_file_or_url: str = Field(min_length=1, max_length=4000)
+    _launch: _Launch | None = PrivateAttr(default=None)
+
+    def filled(self, values: Values) -> Self:
+        """Values go in only after the command has been split into words, so that each stays one word."""
+        return self.model_copy()
+
+    async def risk(self, attempt: Attempt) -> str | None:
+        self._launch = await self._resolve(attempt)
+        return None if self._launch.harmless else f"runs the command {shlex.join(self._launch.command)}"
+
+    async def perform(self, attempt: Attempt) -> Effect:
+        assert self._launch is not None
+        window = await open_application(attempt.desktop, self._launch.command, attempt.settings.open_timeout)
+        await attempt.senses.look()
+        return Effect("confirmed", f"The {titled(window)} is open.")
+
+    async def _resolve(self, attempt: Attempt) -> _Launch:
+        whole = attempt.values.fill(self.app_or_file_or_url.strip())
+        catalogue = await Catalogue.of(attempt.desktop)
+        if address := _WEB_ADDRESS.fullmatch(whole):
+            return await _viewer_of(whole if address[1] else f"http://{whole}", "http", catalogue)
+        if whole.startswith("file://"):
+            return await _viewer_of(whole, None, catalogue)
+        if application := catalogue.named(whole):
+            return _Launch(list(application.command))
+        is_program = await is_installed(attempt.desktop, whole)
+        if await attempt.desktop.file_info(whole) and not (is_program and await _is_executable(attempt, whole)):
+            return await _viewer_of(whole if whole.startswith("/") else f"./{whole}", None, catalogue)
+        try:
+            program, *arguments = map(attempt.values.fill, shlex.split(self.app_or_file_or_url))
+        except ValueError:
+            program, arguments = whole, []
+        if not await is_installed(attempt.desktop, program):
+            names = [it.name for it in catalogue.applications if it.listed]
+            raise RefusedError(f"There is no application or file {quoted(whole)}.{suggestion(whole, names)}")
+        in_menu = any((program,) == it.command and it.listed for it in catalogue.applications)
+        opens_them = catalogue.shows_documents(program) and all(map(_DOCUMENT.fullmatch, arguments))
+        return _Launch([program, *arguments], harmless=opens_them or (in_menu and not arguments))
+
+
+async def _viewer_of(location: str, scheme: str | None, catalogue: Catalogue) -> _Launch:
+    application = await catalogue.opener_of(location, scheme)
+    if application is None:
+        raise RefusedError(f"No installed application opens {quoted(location)}.")
+    return _Launch([*application.command, location])
+
+
+async def _is_executable(attempt: Attempt, path: str) -> bool:
+    return (await attempt.desktop.run(["test", "-x", path], DEFAULT_WAIT, b"")).exit_code == 0
+
+
+class FocusWindow(Action):
+    """Bring the window with this title, or with a unique part of it, to the front."""
+
+    verb = "focus_window"
+    positional = ("title",)
+    sends_input = True
+
+    title: str = Field(min_length=1)
+
+    async def perform(self, attempt: Attempt) -> Effect:
+        windows = [it for it in attempt.before.snapshot.windows if it.kind in ("normal", "dialog")]
+        wanted = self.title.casefold()
+        found = (
+            [it for it in windows if it.title.casefold() == wanted]
+            or [it for it in windows if wanted in it.title.casefold()]
+            or [it for it in windows if wanted == it.app.casefold()]
+        )
+        if len(found) != 1:
+            titles = ", ".join(quoted(it.title) for it in found or windows) or "none"
+            raise RefusedError(f"{len(found) or 'No'} windows fit {quoted(self.title)}. Windows: {titles}.")
+        await attempt.desktop.focus_window(found[0].id)
+        await attempt.senses.watch(bool, SHORT_PATIENCE, attempt.mark)
+        active = attempt.now.snapshot.active_window
+        if active is None or active.id != found[0].id:
+            return Effect("failed", f"The focus went to {titled(active)} instead.")
+        return Effect("confirmed", f"The {titled(active)} is active.")
+
+
+class Wait(Action):
+    """Wait for some seconds, or at most that long until a text is on screen or a file is completely written."""
+
+    verb = "wait"
+    positional = ("seconds",)
+    # What appears during a wait was waited for, so the focus may follow it.
+    sends_input = True
+
+    seconds: float | None = Field(default=None, ge=0, le=600)
+    until_text: str | None = Field(default=None, min_length=1)
+    until_file: str | None = Field(default=None, min_length=1)
+
+    @model_validator(mode="after")
+    def _one_condition(self) -> Self:
+        if self.until_text and self.until_file:
+            raise ValueError("give until_text or until_file, not both")
+        return self
+
+    async def perform(self, attempt: Attempt) -> Effect:
+        limit = DEFAULT_WAIT if self.seconds is None else self.seconds
+        if text := self.until_text:
+            if await attempt.senses.watch(lambda observation: shows_text(observation, text), limit):
+                return Effect("confirmed", f"{quoted(text)} is on screen.")
+            return Effect("failed", f"{quoted(text)} did not appear within {limit:g} s.")
+        if self.until_file:
+            return await _until_written(attempt, self.until_file, limit)
+        await asyncio.sleep(1 if self.seconds is None else self.seconds)
+        if attempt.differs(await attempt.senses.look()):
+            return Effect("changed", attempt.changes())
+        return Effect("no_effect", "Nothing changed meanwhile.")
+
+
+async def _until_written(attempt: Attempt, path: str, limit: float) -> Effect:
+    deadline = time.monotonic() + limit
+    earlier = None
+    # A browser makes an empty file as a download starts, and a file that is being written keeps changing.
+    while (now := await attempt.desktop.file_info(path)) is None or now != earlier or not now.size:
+        if time.monotonic() >= deadline and (now is None or earlier is not None):
+            state = "does not exist" if now is None else "is still being written" if now.size else "is empty"
+            return Effect("failed", f"{quoted(path)} {state} after {limit:g} s.")
+        earlier = now
+        await asyncio.sleep(_FILE_POLL)
+    await attempt.senses.look()
+    return Effect("confirmed", f"{quoted(path)} is there, with {now.size} bytes.")

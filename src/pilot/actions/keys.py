@@ -1,0 +1,67 @@
+"""Keys and shortcuts."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field
+
+from pilot.actions.attempt import SHORT_PATIENCE, Attempt
+from pilot.actions.base import Action, Effect, Whole
+from pilot.core.keys import parse_chord
+
+Chord = Annotated[
+    str,
+    Field(min_length=1, max_length=100),
+    BeforeValidator(lambda value: "+".join(map(str, value)) if isinstance(value, list) else value),
+]
+
+_TERMINALS = ("term", "konsole", "rxvt", "alacritty", "kitty", "tilix", "ptyxis", "kgx", "ghostty", "guake", "yakuake")
+
+
+class KeyAction(Action):
+    """Input that goes wherever the focus is."""
+
+    sends_input = True
+    needs_focus = True
+
+    async def risk(self, attempt: Attempt) -> str | None:
+        """Keys in a terminal are a shell by another route."""
+        element = attempt.spot.element if attempt.spot else attempt.before.focused
+        app = attempt.window.app.lower() if attempt.window else ""
+        in_terminal = (element and element.role == "terminal") or any(name in app for name in _TERMINALS)
+        return "sends keys to a terminal, which runs them as commands" if in_terminal else None
+
+
+class Press(KeyAction):
+    """Press a key or a shortcut, such as "enter", "pagedown" or "ctrl+shift+s"."""
+
+    verb = "press"
+    positional = ("key", "repeat")
+
+    key: Chord
+    repeat: Whole = Field(default=1, ge=1, le=200)
+
+    async def perform(self, attempt: Attempt) -> Effect:
+        keys = parse_chord(self.key)
+        await attempt.desktop.press(keys, self.repeat)
+        moved = attempt.before.focused
+        # Enter submits, and a submission may be slow to show.
+        patience = attempt.settings.effect_timeout if "enter" in keys else SHORT_PATIENCE
+        if await attempt.senses.watch(lambda it: it.focused != moved or attempt.differs(it), patience, attempt.mark):
+            return Effect("changed", attempt.changes())
+        return Effect("no_effect", f"Nothing on screen changed within {patience:g} s.")
+
+
+class HoldKey(KeyAction):
+    """Hold a key or a combination down for some seconds."""
+
+    verb = "hold_key"
+    positional = ("keys", "duration")
+
+    keys: Chord
+    duration: float = Field(gt=0, le=300)
+
+    async def perform(self, attempt: Attempt) -> Effect:
+        await attempt.desktop.hold(parse_chord(self.keys), self.duration)
+        return await attempt.effect(SHORT_PATIENCE)

@@ -1,0 +1,68 @@
+"""Start an application, and return when its window is up and drawn."""
+
+from __future__ import annotations
+
+import shlex
+import time
+
+from pilot.core.element import Window
+from pilot.core.errors import DesktopError, UsageError
+from pilot.desktop.protocol import Desktop
+
+_POLL = 0.1
+# A command that ends at once may have handed its work to an instance that was already running.
+_HANDOVER_PATIENCE = 10
+# An application draws its window in bursts as it loads.
+_LOADING_PAUSE, _LOADING_DEADLINE = 0.4, 8
+
+
+def split_command(text: str) -> list[str]:
+    try:
+        words = shlex.split(text)
+    except ValueError as error:
+        raise UsageError(f"Cannot read the command {text!r}: {error}.") from error
+    if not words:
+        raise UsageError("The command to open is empty.")
+    return words
+
+
+async def is_installed(desktop: Desktop, program: str) -> bool:
+    return (await desktop.run(["sh", "-c", 'command -v -- "$1"', "sh", program], 20, b"")).exit_code == 0
+
+
+async def open_application(desktop: Desktop, command: list[str], timeout: float) -> Window:
+    earlier = {window.id: window for window in await desktop.windows()}
+    pid = await desktop.launch(command)
+    deadline = time.monotonic() + timeout
+    while time.monotonic() < deadline:
+        mark = await desktop.change_mark()
+        ended = await desktop.exit_of(pid)
+        if window := _answering_window(earlier, await desktop.windows(), handed_over=ended is not None):
+            await _until_drawn(desktop)
+            return next((it for it in await desktop.windows() if it.id == window.id), window)
+        if ended and ended.exit_code:
+            cause = ended.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+            raise DesktopError(f"{command[0]} exited with {ended.exit_code} before it showed a window. {cause}".strip())
+        if ended:
+            deadline = min(deadline, time.monotonic() + _HANDOVER_PATIENCE)
+        await desktop.settle(mark, _POLL, _POLL)
+    raise DesktopError(f"{command[0]} was started, but showed no window in time.")
+
+
+def _answering_window(earlier: dict[int, Window], windows: list[Window], *, handed_over: bool) -> Window | None:
+    for window in reversed(windows):
+        if window.kind in ("normal", "dialog") and not window.minimized:
+            was = earlier.get(window.id)
+            if was is None or (handed_over and (was.title != window.title or (window.active and not was.active))):
+                return window
+    return None
+
+
+async def _until_drawn(desktop: Desktop) -> None:
+    deadline = time.monotonic() + _LOADING_DEADLINE
+    mark = await desktop.change_mark()
+    while (remaining := deadline - time.monotonic()) > 0:
+        settling = await desktop.settle(mark, _LOADING_PAUSE, remaining)
+        if not settling.changed:
+            return
+        mark = settling.mark

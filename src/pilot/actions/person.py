@@ -1,0 +1,49 @@
+"""The person behind a run, who may or may not be there."""
+
+from __future__ import annotations
+
+import asyncio
+import inspect
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from pilot.actions.base import RefusedError
+from pilot.core.errors import NeedsPersonError
+from pilot.core.settings import Approval
+
+Ask = Callable[[str], str] | Callable[[str], Awaitable[str]]
+
+
+class Person:
+    def __init__(self, approve: Approval, ask: Ask | None = None):
+        self._approve = approve
+        self._ask = ask
+        self._given: dict[str, str] = {}
+
+    def answered_already(self, question: str, answer: str) -> None:
+        """An answer that came with `pilot resume`. It is used once."""
+        self._given[question] = answer
+
+    async def answer(self, question: str) -> str:
+        if question in self._given:
+            return self._given.pop(question)
+        if self._ask is None:
+            raise NeedsPersonError(question)
+        return str(await call_user_code(self._ask, question))
+
+    async def approve(self, action: str, risk: str) -> None:
+        """Returns only if the action may run."""
+        if self._approve == "all":
+            return
+        if self._approve == "none":
+            raise RefusedError(f"It {risk}, which is not allowed here (approve is none).")
+        if (await self.answer(f"Allow {action}? It {risk}. (yes/no)")).strip().lower() not in ("y", "yes"):
+            raise RefusedError("The user did not allow it.")
+
+
+async def call_user_code(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    """A plain function runs in a thread, so that it cannot hold up a stop or a time limit."""
+    if inspect.iscoroutinefunction(function):
+        return await function(*args, **kwargs)
+    result = await asyncio.to_thread(function, *args, **kwargs)
+    return await result if inspect.isawaitable(result) else result

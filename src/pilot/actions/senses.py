@@ -1,0 +1,71 @@
+"""Look at the screen for an action, and wait on evidence of what the action did."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections.abc import Callable
+from typing import TypeVar
+from weakref import WeakSet
+
+from pilot.core.events import EventStream, Observed
+from pilot.core.picture import Picture
+from pilot.core.settings import ExecutionSettings
+from pilot.desktop.protocol import Desktop
+from pilot.perception.observation import Observation
+from pilot.perception.observer import Observer
+
+T = TypeVar("T")
+
+# An application may update its tree a little after its pixels, with nothing on screen to announce it.
+_LOOK_AGAIN_AFTER = 0.25
+
+
+class Senses:
+    def __init__(self, desktop: Desktop, observer: Observer, events: EventStream, settings: ExecutionSettings):
+        self.observer = observer
+        self.latest: Observation | None = None
+        self.restless = False
+        """The screen was still changing when the last wait ended."""
+        self._desktop = desktop
+        self._events = events
+        self._settings = settings
+        self._kept: WeakSet[Observation] = WeakSet()
+
+    async def look(self) -> Observation:
+        with self._events.span("observe"):
+            self.latest = await self.observer.observe()
+        return self.latest
+
+    async def keep(self, observation: Observation) -> str:
+        """Put an observation on record, and return the id by which events refer to it."""
+        if observation not in self._kept and self._events.run_id:
+            self._kept.add(observation)
+            screenshot = await asyncio.to_thread(Picture.of, observation.image)
+            self._events.emit(
+                Observed(observation=observation.id, snapshot=observation.snapshot, screenshot=screenshot)
+            )
+        return observation.id
+
+    async def watch(self, test: Callable[[Observation], T], patience: float, since: int | None = None) -> T:
+        """Look each time that the screen comes to rest, until `test` gives something true or patience runs out.
+
+        With a change mark, the first look waits for the screen to change after it.
+        """
+        deadline = time.monotonic() + patience
+        self.restless = False
+        while True:
+            if since is not None:
+                wait = min(_LOOK_AGAIN_AFTER, max(deadline - time.monotonic(), 0))
+                with self._events.span("settle"):
+                    settling = await self._desktop.settle(since, wait, self._settings.settle_timeout)
+                self.restless = not settling.at_rest
+            since = await self._desktop.change_mark()
+            result = test(await self.look())
+            # If the screen moved while it was being read, the tree and the pixels may disagree.
+            torn = not self.restless and await self._moved_since(since)
+            if (result and not torn) or time.monotonic() >= deadline:
+                return result
+
+    async def _moved_since(self, mark: int) -> bool:
+        return (await self._desktop.settle(mark, 0, 0)).changed

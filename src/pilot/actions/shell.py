@@ -1,0 +1,49 @@
+"""Shell commands on the desktop, which always need approval."""
+
+from __future__ import annotations
+
+from typing import Self
+
+from pydantic import Field
+
+from pilot.actions.attempt import Attempt
+from pilot.actions.base import Action, Effect
+from pilot.actions.values import Values
+from pilot.perception.wording import quoted
+
+MOST_OUTPUT = 4000
+
+
+class Shell(Action):
+    """Run a shell command on the desktop. It needs the user's approval and may halt the run, so prefer the screen."""
+
+    verb = "shell"
+    positional = ("command",)
+    uses_screen = False
+    sends_input = True
+
+    command: str = Field(min_length=1, max_length=50_000)
+    background: bool = False
+    """Leave it running, and do not wait for its output."""
+
+    def filled(self, values: Values) -> Self:
+        """Values reach the shell as data, in `perform`."""
+        return self
+
+    async def risk(self, attempt: Attempt) -> str | None:
+        return "runs a shell command"
+
+    async def perform(self, attempt: Attempt) -> Effect:
+        command = attempt.values.shell_command(self.command)
+        if self.background:
+            pid = await attempt.desktop.spawn(command)
+            await attempt.senses.watch(bool, 0, attempt.mark)
+            return Effect("confirmed", f"Started as process {pid}.")
+        timeout = attempt.settings.shell_timeout
+        result = await attempt.desktop.run(command, timeout, b"")
+        await attempt.senses.look()
+        streams = {"Output": result.stdout, "Errors": result.stderr}
+        texts = {name: attempt.values.secrets.scrub(data.decode(errors="replace")) for name, data in streams.items()}
+        shown = [f"{name}: {quoted(text, MOST_OUTPUT)}" for name, text in texts.items() if text]
+        ending = f"Killed after {timeout:g} s." if result.exit_code is None else f"Exit code {result.exit_code}."
+        return Effect("confirmed" if result.exit_code == 0 else "failed", " ".join([ending, *shown]))

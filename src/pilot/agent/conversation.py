@@ -1,0 +1,46 @@
+"""A history that only ever grows, until it is replaced whole by a condensed one.
+
+Editing earlier messages, even to drop an old screenshot, would empty the provider's cache at every step, and Anthropic
+rejects it outright once thinking has been replayed. A fresh conversation replays none.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from pilot.core.settings import LLMSettings
+from pilot.llm import Image, Message, Reply, ToolResult, UserMessage
+
+Part = str | Image | ToolResult
+
+# The bound for a model that is sent no images.
+_FEWEST_TURNS = 8
+# The system prompt, the tools and the JSON around it all.
+_OVERHEAD_BYTES = 100_000
+
+
+class Conversation:
+    def __init__(self, opening: Callable[[], str], settings: LLMSettings):
+        self._opening = opening
+        self._settings = settings
+        self._messages: list[Message] = []
+
+    def extended(self, outcomes: Sequence[Part], news: Sequence[Part]) -> list[Message]:
+        """Add a turn. A fresh conversation needs no `outcomes`, because its opening tells them."""
+        longer = [*self._messages, UserMessage([*outcomes, *news])]
+        self._messages = longer if self._messages and self._fits(longer) else [UserMessage([self._opening(), *news])]
+        return list(self._messages)
+
+    def add(self, reply: Reply) -> None:
+        self._messages.append(reply)
+
+    def _fits(self, messages: list[Message]) -> bool:
+        turns = [message for message in messages if isinstance(message, UserMessage)]
+        images = [image for turn in turns for image in turn.images]
+        # Base64 takes four bytes for three.
+        size = sum(len(image.data) * 4 // 3 for image in images) + sum(len(ascii(it)) for it in messages)
+        return (
+            len(images) <= self._settings.max_images
+            and len(turns) <= max(self._settings.max_images, _FEWEST_TURNS)
+            and size + _OVERHEAD_BYTES <= self._settings.max_request_mb * 1e6
+        )

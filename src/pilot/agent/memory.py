@@ -1,0 +1,91 @@
+"""What the agent still knows after its conversation is condensed. It is built from events, so a resumed run has it."""
+
+from __future__ import annotations
+
+import json
+from collections import deque
+from dataclasses import dataclass
+
+from pilot.agent.mind import AskUser, Done, Remember, TodoWrite
+from pilot.core.events import ActionFinished, ActionStarted, Decided, Event, Observed, PersonNeeded, RunStarted
+from pilot.core.picture import Picture
+from pilot.perception.wording import quoted
+
+_MOST_LINES = 90
+_MOST_FACTS = 60
+_SHORT_LINE = 260
+_SHORT_OUTPUT = 1000
+
+
+@dataclass(frozen=True)
+class _Line:
+    step: int
+    text: str
+    is_thought: bool = False
+
+
+class WorkingMemory:
+    """A subscriber."""
+
+    def __init__(self) -> None:
+        self.facts: deque[str] = deque(maxlen=_MOST_FACTS)
+        self.todo: list[str] = []
+        self.outputs: dict[str, str] = {}
+        self.rejections = 0
+        self.first_screen: Picture | None = None
+        self.waiting: PersonNeeded | None = None
+        """The action at which the run halted."""
+        self._in_doubt: ActionStarted | None = None
+        self._lines: deque[_Line] = deque(maxlen=_MOST_LINES)
+
+    def __call__(self, event: Event) -> None:
+        match event:
+            case Observed():
+                self.first_screen = self.first_screen or event.screenshot
+            case Decided():
+                self.waiting = None
+                said = f"your reply could not be used: {event.problem}" if event.problem else quoted(event.thought, 600)
+                self._lines.append(_Line(event.step, f"Step {event.step}: {said}", is_thought=True))
+            case ActionStarted():
+                self._in_doubt = event
+            case ActionFinished():
+                self._in_doubt = self.waiting = None
+                self._note(event)
+            case PersonNeeded():
+                self._in_doubt, self.waiting = None, event
+            case RunStarted(resumed=True):
+                self._note_interruption(event.step)
+
+    def history(self, *, thoughts: bool = True) -> str:
+        """The latest steps, a line to an action. Only the last two are given in full."""
+        lines = [line for line in self._lines if thoughts or not line.is_thought]
+        texts = [
+            line.text
+            if line.step >= lines[-1].step - 1 or len(line.text) <= _SHORT_LINE
+            else f"{line.text[:_SHORT_LINE]}…"
+            for line in lines
+        ]
+        return "\n".join(["(Earlier steps are left out.)", *texts] if len(self._lines) == _MOST_LINES else texts)
+
+    def _note(self, event: ActionFinished) -> None:
+        aimed = "".join(f" on {it.role} {quoted(it.name or it.label, 60)}" for it in event.targets[:1] if it.role)
+        self._lines.append(
+            _Line(event.step, f"  {event.text[:2000]}{aimed} -> {event.outcome}. {event.detail}".rstrip())
+        )
+        for name, value in event.outputs.items():
+            self.outputs[name] = f"{name} = {json.dumps(value, ensure_ascii=False)[:_SHORT_OUTPUT]}"
+        if event.name == Done.verb:
+            self.rejections += event.outcome == "failed"
+        elif event.name == Remember.verb:
+            self.facts.append(str(event.arguments["fact"]))
+        elif event.name == AskUser.verb:
+            self.facts.append(f"You asked {quoted(str(event.arguments['question']))}. {event.detail}")
+        elif event.name == TodoWrite.verb:
+            self.todo = TodoWrite.model_validate(event.arguments).items
+
+    def _note_interruption(self, step: int) -> None:
+        if self._in_doubt:
+            doubt = "was cut off, and may or may not have taken effect. Find out before you repeat it."
+            self._lines.append(_Line(step, f"  {self._in_doubt.text[:100]} {doubt}"))
+            self._in_doubt = None
+        self._lines.append(_Line(step, "The run was interrupted here, and was resumed later."))

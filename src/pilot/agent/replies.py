@@ -1,0 +1,137 @@
+"""Read a reply's actions from tool calls, from ACTION lines, or from tool calls written as JSON in its text.
+
+A reply is used whole or not at all: if any part is unreadable, nothing of it runs.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from pilot.actions.base import Action
+from pilot.actions.registry import Registry
+from pilot.actions.text_form import CALL_START, ActionSyntaxError, Call, read_call
+from pilot.core.element import Snapshot
+from pilot.llm import Reply
+
+MAX_REPLY_LENGTH = 400_000
+MAX_ACTIONS = 50
+_FENCE = r"```[\w-]*[ \t]*\r?\n"
+_ACTION_LINE = re.compile(rf"^[ \t*#>-]*(?:ACTION|Action)S?(?: ?\d+)?[ *]*:[*\s]*(?:{_FENCE}\s*|`+)?", re.M)
+_BARE_CALL = re.compile(rf"(?:\A|{_FENCE})\s*(?={CALL_START.pattern})")
+_NEXT_CALL = re.compile(rf"`?[ \t]*(?:#[^\n]*)?(?:;|\r?\n)\s*(?={CALL_START.pattern})")
+_END_OF_LINE = re.compile(r"[ \t`*;.]*(?:#[^\n]*)?(?:\r?\n|\Z)")
+_JSON_START = re.compile(r"(?:^[ \t]*|<tool_call>\s*|\[TOOL_CALLS\]\s*|<\|python_tag\|>)(?=\[?\s*\{)", re.M)
+_PRIVATE_THINKING = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.S)
+_HEADINGS = re.compile(r"^[ \t*]*(?:VERIFY|OBSERVATION|THOUGHT)[ *]*:[ *]*|```[\w-]*|</?tool_call>", re.M)
+
+
+@dataclass(frozen=True)
+class Decision:
+    thought: str
+    actions: tuple[Action, ...] = ()
+    problem: str = ""
+
+
+def decision_in(reply: Reply, registry: Registry, seen: Snapshot) -> Decision:
+    thought = text = _PRIVATE_THINKING.sub("", reply.text)
+    try:
+        if reply.stop == "max_tokens":
+            raise ActionSyntaxError("It was cut off at the length limit. Say less, or do less at once.")
+        if len(text) > MAX_REPLY_LENGTH:
+            raise ActionSyntaxError(f"It is longer than {MAX_REPLY_LENGTH} characters.")
+        if reply.tool_calls:
+            calls = [_call(it.name, it.arguments) for it in reply.tool_calls]
+        else:
+            start, calls = _written_calls(text, registry)
+            thought = text[:start]
+        if not calls:
+            nature = "was a refusal" if reply.stop == "refusal" else "held no action" if text.strip() else "was empty"
+            raise ActionSyntaxError(f"It {nature}. Every reply needs an action, such as done or infeasible.")
+        if len(calls) > MAX_ACTIONS:
+            raise ActionSyntaxError(f"It held more than {MAX_ACTIONS} actions.")
+        actions = tuple(map(registry.build, calls))
+        _check_numbers(actions, seen)
+    except ActionSyntaxError as error:
+        return Decision(_tidied(thought or reply.thinking), problem=str(error))
+    return Decision(_tidied(thought) or _tidied(reply.thinking), actions)
+
+
+def _written_calls(text: str, registry: Registry) -> tuple[int, list[Call]]:
+    """Where the actions begin, and the calls."""
+    bare = next((it for it in _BARE_CALL.finditer(text) if it[1] in registry), None)
+    line = _ACTION_LINE.search(text)
+    # Whichever comes first, since the other may be inside its quoted text.
+    if bare and not (line and (line.start() < bare.end() or bare[0].lstrip().startswith("```"))):
+        return bare.start(), _calls_from(text, bare.end())[0]
+    if line:
+        return line.start(), list(_action_lines(text))
+    return _json_calls(text)
+
+
+def _action_lines(text: str) -> Iterator[Call]:
+    position = 0
+    while line := _ACTION_LINE.search(text, position):
+        calls, position = _calls_from(text, line.end())
+        yield from calls
+
+
+def _calls_from(text: str, position: int) -> tuple[list[Call], int]:
+    """One call, and any that follow it directly."""
+    calls = []
+    while True:
+        call, position = read_call(text, position)
+        calls.append(call)
+        following = _NEXT_CALL.match(text, position)
+        if following is None:
+            break
+        position = following.end()
+    if not _END_OF_LINE.match(text, position):
+        raise ActionSyntaxError(f"There is more on the line after {calls[-1].name}(...).")
+    return calls, position
+
+
+def _json_calls(text: str) -> tuple[int, list[Call]]:
+    first, position = len(text), 0
+    calls: list[Call] = []
+    while start := _JSON_START.search(text, position):
+        try:
+            value, position = json.JSONDecoder(strict=False).raw_decode(text, start.end())
+        except (ValueError, RecursionError):
+            raise ActionSyntaxError("Its JSON is cut off or not valid.") from None
+        first = min(first, start.start())
+        items = value.get("tool_calls", [value]) if isinstance(value, dict) else value
+        calls += map(_json_call, items if isinstance(items, list) else [items])
+    return first, calls
+
+
+def _json_call(item: Any) -> Call:
+    if isinstance(item, dict) and isinstance(item.get("function"), dict):
+        item = item["function"]
+    keys = [key for key in ("arguments", "parameters", "input") if isinstance(item, dict) and key in item]
+    if not keys or not isinstance(item.get("name"), str):
+        raise ActionSyntaxError('A call written as JSON must look like {"name": "click", "arguments": {"element": 7}}.')
+    return _call(item["name"], item[keys[0]])
+
+
+def _call(name: str, arguments: Any) -> Call:
+    try:
+        named = json.loads(arguments.strip() or "{}", strict=False) if isinstance(arguments, str) else arguments
+    except (ValueError, RecursionError):
+        raise ActionSyntaxError(f"The arguments of {name[:60]} are cut off or are not valid JSON.") from None
+    if not isinstance(named, dict):
+        raise ActionSyntaxError(f"The arguments of {name[:60]} must be a JSON object.")
+    return Call(name, named)
+
+
+def _check_numbers(actions: tuple[Action, ...], seen: Snapshot) -> None:
+    for aim in (aim for action in actions for aim in action.aims()):
+        if aim.element is not None and seen.element(aim.element) is None:
+            raise ActionSyntaxError(f"There is no element {aim.element} in the newest list.")
+
+
+def _tidied(thought: str) -> str:
+    return " ".join(_HEADINGS.sub("", thought[:10_000]).split())

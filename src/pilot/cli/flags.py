@@ -1,0 +1,55 @@
+"""Flags that several commands share."""
+
+from __future__ import annotations
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from pilot.core.errors import UsageError
+
+
+class ApprovalChoice(StrEnum):
+    ASK = "ask"
+    ALL = "all"
+    NONE = "none"
+
+
+def _in(panel: str, *names: str, **options: Any) -> Any:
+    return Option(*names, rich_help_panel=panel, show_default=False, **options)
+
+
+AsJson = Annotated[bool, Option("--json", help="Print one JSON value and nothing else.")]
+Config = Annotated[Path | None, Option(metavar="FILE", help="Settings, instead of pilot.yaml.", show_default=False)]
+Desktop = Annotated[
+    str | None, _in("Desktop", metavar="D", help="auto (default), local, sandbox, or a desktop's name.")
+]
+Open = Annotated[list[str] | None, _in("Desktop", "--open", metavar="COMMAND", help="Start this application first.")]
+Share = Annotated[list[str] | None, _in("Sandbox", metavar="DIR[:ro]", help="A folder that it sees, at the same path.")]
+Profile = Annotated[str | None, _in("Sandbox", metavar="NAME", help="Keep its home between runs, so logins last.")]
+Size = Annotated[str | None, _in("Sandbox", metavar="WxH", help="The size of its screen.")]
+Offline = Annotated[bool, _in("Sandbox", "--offline", help="Give it no network.")]
+Env = Annotated[list[str] | None, _in("Sandbox", metavar="KEY=VALUE", help="A variable for its applications.")]
+NoIsolation = Annotated[bool, _in("Sandbox", "--no-isolation", help="Let it see and change all of your files.")]
+View = Annotated[bool, _in("Sandbox", "--view", help="Watch it in a window.")]
+Model = Annotated[str | None, _in("Model", metavar="[PROVIDER:]NAME", help="By default it follows from your key.")]
+Provider = Annotated[str | None, _in("Model", metavar="NAME", help="The model's provider.")]
+BaseUrl = Annotated[str | None, _in("Model", metavar="URL", help="Any chat-completions server.")]
+RecordLlm = Annotated[Path | None, _in("Model", metavar="FILE", help="Record the model's replies.")]
+ReplayLlm = Annotated[Path | None, _in("Model", metavar="FILE", help="Use recorded replies, and no model.")]
+Check = Annotated[str | None, _in("Proof", metavar="COMMAND", help="Your own test of success. Exit code 0 passes.")]
+Verify = Annotated[str | None, _in("Proof", metavar="LIST", help="visual (the default without --check) or none.")]
+Secret = Annotated[list[str] | None, _in("Limits", metavar="NAME", help="Type this variable's value for {{NAME}}.")]
+Approve = Annotated[ApprovalChoice | None, _in("Limits", help="For risky actions. The default is ask.")]
+MaxSteps = Annotated[int | None, _in("Limits", min=1, metavar="N", help="The most replies from the model.")]
+MaxCost = Annotated[float | None, _in("Limits", metavar="USD", help="The most to spend on models.")]
+Timeout = Annotated[float | None, _in("Limits", metavar="SECONDS", help="The longest that the run may take.")]
+
+
+def variables_in(assignments: list[str] | None) -> dict[str, str]:
+    for text in assignments or ():
+        if "=" not in text:
+            raise UsageError(f"--env {text} has no value. Write --env KEY=VALUE.")
+    return dict(text.split("=", 1) for text in assignments or ())

@@ -1,0 +1,158 @@
+"""`pilot run` and `pilot resume`."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn
+
+import typer
+
+from pilot.cli import flags
+from pilot.cli.terminal import ask_on_terminal, has_person, is_verbose, print_json, run_until_signalled
+from pilot.core.errors import UsageError
+
+if TYPE_CHECKING:
+    from pilot.client.asynchronous import AsyncPilot
+    from pilot.core.events import Event
+    from pilot.core.result import RunResult
+
+
+def run(
+    task: Annotated[str | None, typer.Argument(metavar="TASK", help="What to do, in your own words.")] = None,
+    named_task: Annotated[str | None, typer.Option("--task", "--prompt", hidden=True)] = None,
+    desktop: flags.Desktop = None,
+    open_first: flags.Open = None,
+    share: flags.Share = None,
+    profile: flags.Profile = None,
+    size: flags.Size = None,
+    offline: flags.Offline = False,
+    env: flags.Env = None,
+    no_isolation: flags.NoIsolation = False,
+    view: flags.View = False,
+    model: flags.Model = None,
+    provider: flags.Provider = None,
+    base_url: flags.BaseUrl = None,
+    record_llm: flags.RecordLlm = None,
+    replay_llm: flags.ReplayLlm = None,
+    check: flags.Check = None,
+    verify: flags.Verify = None,
+    secret: flags.Secret = None,
+    approve: flags.Approve = None,
+    max_steps: flags.MaxSteps = None,
+    max_cost: flags.MaxCost = None,
+    timeout: flags.Timeout = None,
+    config: flags.Config = None,
+    as_json: flags.AsJson = False,
+) -> None:
+    """Do a task in real applications, and check that it is done."""
+    if task is not None and named_task is not None:
+        raise UsageError("Give the task once, in quotes.")
+    text = task or named_task or ""
+    carry_out(
+        lambda pilot: pilot.run(
+            text, check=check, verify=verify, max_steps=max_steps, max_cost=max_cost, timeout=timeout
+        ),
+        as_json=as_json,
+        view=view,
+        desktop=desktop,
+        open=open_first or (),
+        share=share or (),
+        profile=profile,
+        size=size,
+        offline=offline,
+        env=flags.variables_in(env),
+        isolation=not no_isolation,
+        model=model,
+        provider=provider,
+        base_url=base_url,
+        record_llm=record_llm,
+        replay_llm=replay_llm,
+        secrets=secret or (),
+        approve=approve and approve.value,
+        config=config,
+    )
+
+
+def resume(
+    run: Annotated[str, typer.Argument(metavar="RUN", help="A run's id, a unique prefix of it, or 'last'.")],
+    answer: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="To its question. 'yes' approves one action.")
+    ] = None,
+    view: flags.View = False,
+    model: flags.Model = None,
+    base_url: flags.BaseUrl = None,
+    approve: flags.Approve = None,
+    max_steps: flags.MaxSteps = None,
+    max_cost: flags.MaxCost = None,
+    timeout: flags.Timeout = None,
+    config: flags.Config = None,
+    as_json: flags.AsJson = False,
+) -> None:
+    """Go on with a halted, stopped or killed run, with its own flags."""
+    from pilot.client.engine import resumable
+    from pilot.core.home import pilot_home
+    from pilot.storage.runs import RunStore
+
+    with RunStore(pilot_home()) as store:
+        started, options = resumable(store, run)
+    desktop = options.desktop.model_dump()
+    if options.desktop.desktop != "sandbox":
+        # That desktop has lived on, with the applications that the run opened.
+        desktop["open"] = []
+    carry_out(
+        lambda pilot: pilot.resume(
+            started.run_id, answer=answer, max_steps=max_steps, max_cost=max_cost, timeout=timeout
+        ),
+        as_json=as_json,
+        view=view,
+        **desktop,
+        model=model,
+        base_url=base_url,
+        record_llm=options.record_llm,
+        replay_llm=options.replay_llm,
+        secrets=options.secrets,
+        approve=approve and approve.value,
+        config=config,
+        settings=options.settings,
+    )
+
+
+def carry_out(
+    work: Callable[[AsyncPilot], Awaitable[RunResult]], *, as_json: bool, view: bool, **options: Any
+) -> NoReturn:
+    """Show a run's progress and its result, and exit with its code."""
+    from pilot.cli.progress import Progress, print_result
+    from pilot.client.asynchronous import AsyncPilot
+    from pilot.core.events import RunFinished
+
+    progress = Progress(is_verbose())
+    # From the events, because a run that is stopped returns nothing.
+    results: list[RunResult] = []
+
+    def on_event(event: Event) -> None:
+        progress(event)
+        if isinstance(event, RunFinished):
+            results.append(event.result)
+
+    async def ask(question: str) -> str:
+        with progress.paused():
+            return await ask_on_terminal(question)
+
+    async def session() -> RunResult:
+        async with AsyncPilot(**options, on_event=on_event, ask=ask if has_person() else None) as pilot:
+            if view:
+                await pilot.view()
+            return await work(pilot)
+
+    try:
+        run_until_signalled(session())
+    except SystemExit:
+        if not results:
+            raise
+    finally:
+        progress.close()
+    if as_json:
+        print_json(results[-1].model_dump())
+    else:
+        print_result(results[-1])
+    raise typer.Exit(results[-1].exit_code)

@@ -1,0 +1,94 @@
+"""The constructor that `Pilot` and `AsyncPilot` share."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from pilot.actions.custom import tools_of
+from pilot.actions.person import Ask
+from pilot.client.engine import Engine
+from pilot.client.options import DesktopOptions
+from pilot.client.workshop import Workshop
+from pilot.core.config import load_settings, load_variables, overridden
+from pilot.core.events import Subscriber
+from pilot.core.secrets import Secrets
+from pilot.core.settings import Approval
+from pilot.desktop.spec import Share
+from pilot.llm import LLM, Model
+
+PathLike = str | os.PathLike[str]
+
+
+class BasePilot:
+    """The arguments mean what the flags of `pilot run` mean. Nothing starts until it is first needed.
+
+    `model` may also be a `Model`, such as a `ScriptedModel`. `ask` is given each question and each request for
+    approval, and returns the answer. `on_event` is given each event of each run. `settings` maps dotted names to
+    values.
+    """
+
+    def __init__(
+        self,
+        desktop: str | None = None,
+        *,
+        model: str | Model | None = None,
+        provider: str | None = None,
+        base_url: str | None = None,
+        tools: Sequence[Callable[..., Any]] = (),
+        open: str | Sequence[str] = (),
+        share: PathLike | Sequence[PathLike] = (),
+        profile: str | None = None,
+        size: str | None = None,
+        offline: bool = False,
+        env: Mapping[str, str] | None = None,
+        isolation: bool = True,
+        secrets: str | Sequence[str] = (),
+        approve: Approval | None = None,
+        ask: Ask | None = None,
+        on_event: Subscriber | None = None,
+        config: PathLike | None = None,
+        settings: Mapping[str, Any] | None = None,
+        record_llm: PathLike | None = None,
+        replay_llm: PathLike | None = None,
+    ):
+        name, backend = (model, None) if isinstance(model, str) else (None, model)
+        flags = {
+            "llm.reasoning_model": name,
+            "llm.provider": provider,
+            "llm.base_url": base_url,
+            "execution.approve": approve,
+        }
+        loaded = overridden(load_settings(config, settings), flags)
+        variables = load_variables()
+        record, replay = (str(Path(path).absolute()) if path else None for path in (record_llm, replay_llm))
+        desktop_options = DesktopOptions(
+            desktop=desktop or loaded.desktop.default,
+            open=_several(open),
+            share=[str(Share.parse(folder)) for folder in _several(share)],
+            profile=profile,
+            size=size,
+            offline=offline,
+            env=dict(env or {}),
+            isolation=isolation,
+        )
+        workshop = Workshop(
+            desktop_options,
+            loaded,
+            LLM(loaded.llm, variables, model=backend, record=record, replay=replay),
+            Secrets.named(_several(secrets), variables),
+            [*tools, *tools_of(self)],
+            ask,
+            [on_event] if on_event else [],
+        )
+        self._engine = Engine(workshop, record, replay)
+
+
+def limits(max_steps: int | None, max_cost: float | None, timeout: float | None) -> dict[str, float | None]:
+    return {"agent.max_steps": max_steps, "agent.max_cost": max_cost, "agent.timeout": timeout}
+
+
+def _several(given: PathLike | Sequence[PathLike]) -> list[str]:
+    return [os.fspath(given)] if isinstance(given, str | os.PathLike) else [os.fspath(it) for it in given]

@@ -1,0 +1,139 @@
+"""Find each missing program, permission and key, with its fix."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import AsyncIterator, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from pilot.core.config import load_settings, load_variables
+from pilot.core.errors import PilotError
+from pilot.core.home import pilot_home
+from pilot.core.settings import Settings
+from pilot.desktop.applications import CHROMIUM_NAMES
+from pilot.desktop.host.client import HostedDesktop
+from pilot.desktop.local import local_problem
+from pilot.desktop.sandbox import programs
+from pilot.desktop.sandbox.isolation import ISOLATION_FIX, isolation_problem
+from pilot.desktop.spec import SandboxSpec
+from pilot.llm import LLM
+from pilot.perception.ocr import language_package, missing_languages
+from pilot.storage.runs import RunStore
+
+_REQUIRED = (programs.X_SERVER, programs.WINDOW_MANAGER, programs.MESSAGE_BUS, programs.PYTHON, programs.BUBBLEWRAP)
+_OPTIONAL = (
+    programs.EDITOR,
+    programs.VIEWER,
+    programs.Program("for tasks in a browser", CHROMIUM_NAMES, "chromium"),
+    programs.Program("for tasks in a spreadsheet", ("soffice",), "libreoffice-calc libreoffice-gtk3"),
+)
+_ACCESSIBILITY_FIX = "sudo apt install at-spi2-core"
+PROBE_TIMEOUT = 60
+
+
+@dataclass(frozen=True)
+class Finding:
+    name: str
+    ok: bool
+    detail: str
+    fix: str = ""
+    required: bool = True
+
+
+async def diagnose(config: Path | None, overrides: dict[str, str | None]) -> AsyncIterator[Finding]:
+    settings = Settings()
+    try:
+        settings = load_settings(config, overrides)
+        yield Finding("settings", True, "valid")
+    except PilotError as error:
+        yield Finding("settings", False, str(error), "Correct that setting, or remove it.")
+    yield _storage()
+    present = [*_programs()]
+    for finding in present:
+        yield finding
+    yield _ocr(settings)
+    if all(finding.ok for finding in present if finding.required and finding.name != programs.BUBBLEWRAP.names[0]):
+        async for finding in _sandbox():
+            yield finding
+    async for finding in _own_display():
+        yield finding
+    yield await _model(settings)
+
+
+def _storage() -> Finding:
+    try:
+        RunStore(pilot_home()).close()
+    except PilotError as error:
+        return Finding("storage", False, str(error), "Set PILOT_HOME to a writable folder of Pilot's own.")
+    return Finding("storage", True, str(pilot_home()))
+
+
+def _programs() -> Iterator[Finding]:
+    for program in (*_REQUIRED, *_OPTIONAL):
+        path = program.find()
+        detail, fix = (path, "") if path else (f"not installed ({program.purpose})", program.fix)
+        yield Finding(Path(program.names[0]).name, bool(path), detail, fix, program in _REQUIRED)
+
+
+def _ocr(settings: Settings) -> Finding:
+    languages, required = settings.perception.ocr_languages, settings.perception.ocr
+    if missing := missing_languages(languages):
+        fix = (
+            f"sudo apt install {' '.join(map(language_package, missing))}, or set TESSDATA_PREFIX to the data's folder"
+        )
+        return Finding("tesseract", False, f"no OCR data for {', '.join(missing)}", fix, required)
+    return Finding("tesseract", True, f"OCR in {languages}", required=required)
+
+
+async def _sandbox() -> AsyncIterator[Finding]:
+    isolated = programs.BUBBLEWRAP.find() is not None
+    if isolated:
+        problem = await asyncio.to_thread(isolation_problem)
+        isolated = problem is None
+        yield Finding("isolation", isolated, problem or "user namespaces work", "" if isolated else ISOLATION_FIX)
+    try:
+        has_bus = await _has_accessibility(SandboxSpec(isolated=isolated))
+    except PilotError as error:
+        yield Finding("sandbox", False, str(error), "Reinstall the program that it names.")
+        return
+    yield Finding("sandbox", True, "starts")
+    detail = "the AT-SPI bus answers" if has_bus else "no AT-SPI bus, so only pixels and OCR can be used"
+    yield Finding("accessibility bus", has_bus, detail, "" if has_bus else _ACCESSIBILITY_FIX)
+
+
+async def _own_display() -> AsyncIterator[Finding]:
+    problem = await asyncio.to_thread(local_problem)
+    try:
+        has_bus = problem is None and await _has_accessibility(None)
+    except PilotError as error:
+        problem = str(error)
+    if problem:
+        fix = "Nothing is needed: runs use a sandbox. To use your own display, log in to an X11 session."
+        yield Finding("own display", False, problem, fix, required=False)
+        return
+    yield Finding("own display", True, "Pilot can drive it", required=False)
+    if not has_bus:
+        fix = f"{_ACCESSIBILITY_FIX}, then log in again, and run Pilot within that session"
+        yield Finding("own accessibility bus", False, "your display has no AT-SPI bus", fix, required=False)
+
+
+async def _has_accessibility(sandbox: SandboxSpec | None) -> bool:
+    desktop = await HostedDesktop.start(sandbox)
+    try:
+        return "accessibility" not in (await desktop.describe()).lacks
+    finally:
+        await desktop.close()
+
+
+async def _model(settings: Settings) -> Finding:
+    try:
+        async with LLM(settings.llm, load_variables()) as llm, asyncio.timeout(PROBE_TIMEOUT):
+            llm.validate()
+            await llm.probe()
+            return Finding("model", True, f"{llm.model_name()} answers")
+    except TimeoutError:
+        return Finding("model", False, f"no answer within {PROBE_TIMEOUT} s", "Check the network and llm.base_url.")
+    except PilotError as error:
+        cause, _, fix = str(error).partition(". ")
+        return Finding("model", False, cause, fix or "Check the key and the model's name.")

@@ -1,0 +1,189 @@
+"""What `Pilot` and `AsyncPilot` do, once."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pilot.actions.aiming import Aimer, View, why_not_found
+from pilot.actions.person import Person
+from pilot.actions.senses import Senses
+from pilot.actions.values import Values
+from pilot.client.options import RunOptions, channels_for, checked_task
+from pilot.client.run import Earlier, Run
+from pilot.client.seat import Seat
+from pilot.client.workshop import Workshop
+from pilot.core.config import changed_settings, overridden
+from pilot.core.element import Element
+from pilot.core.errors import NeedsPersonError, PilotError, UsageError
+from pilot.core.events import EventStream, PersonNeeded, RunStarted
+from pilot.core.home import pilot_home
+from pilot.core.result import ActionResult, RunResult
+from pilot.core.settings import Settings
+from pilot.desktop.viewer import Viewer
+from pilot.perception.observation import Observation
+from pilot.storage.runs import RunStore, new_run_id
+
+RESUMABLE = ("halted", "stopped")
+
+
+@dataclass(frozen=True)
+class Location:
+    x: int
+    y: int
+    confidence: float
+    layer: str
+    cost_usd: float
+    latency_ms: float
+
+
+class NotLocatedError(PilotError):
+    """No element fits a description, or several do."""
+
+    def __init__(self, reason: str, candidates: Sequence[Element]):
+        super().__init__(reason)
+        self.candidates = tuple(candidates)
+
+
+class Engine:
+    def __init__(self, workshop: Workshop, record_llm: str | None, replay_llm: str | None):
+        self.workshop = workshop
+        self._cassettes = {"record_llm": record_llm, "replay_llm": replay_llm}
+        self._values = Values(workshop.secrets)
+        self._running = False
+        self._viewers: list[Viewer] = []
+
+    async def run(self, task: str, check: str | None, verify: str | None, limits: Mapping[str, Any]) -> RunResult:
+        options = RunOptions(check=check, verify=channels_for(verify, check))
+        settings = overridden(self.workshop.settings, limits)
+        task = checked_task(task)
+        with RunStore(pilot_home()) as store:
+            run_id = new_run_id()
+            seat = await self._prepare(settings)
+            with store.claim(run_id):
+                return await self._execute(run_id, task, options, settings, seat, store, Earlier())
+
+    async def resume(self, reference: str, answer: str | None, limits: Mapping[str, Any]) -> RunResult:
+        with RunStore(pilot_home()) as store:
+            started, options = resumable(store, reference)
+            result = store.result(started.run_id)
+            own_limits = {name: value for name, value in options.settings.items() if name.startswith("agent.")}
+            settings = overridden(overridden(self.workshop.settings, own_limits), limits)
+            events = store.events(started.run_id, elements=False)
+            if answer is not None and not any(isinstance(event, PersonNeeded) for event in events):
+                raise UsageError(f"Run {started.run_id} asked no question. Resume it without an answer.")
+            with store.claim(started.run_id):
+                if len(store.events(started.run_id, elements=False)) != len(events):
+                    raise UsageError(f"Run {started.run_id} has just been resumed by another command.")
+                seat = await self._prepare(settings)
+                earlier = Earlier(events, result.seconds, answer)
+                return await self._execute(started.run_id, started.task, options, settings, seat, store, earlier)
+
+    async def observe(self) -> Observation:
+        seat = await self._ready_seat()
+        observation = await self.workshop.observer(seat).observe()
+        seat.remember_look(observation.snapshot, current=True)
+        return observation
+
+    async def act(self, texts: Sequence[str]) -> list[ActionResult]:
+        actions = [self.workshop.actions.parse(text) for text in texts]
+        seat = await self._ready_seat()
+        person = Person(self.workshop.settings.execution.approve, self.workshop.ask)
+        performer = self.workshop.performer(seat, EventStream(), person, self._values)
+        results = []
+        with seat.driving():
+            look = seat.last_look()
+            performer.show(View(look.snapshot), current=look.current)
+            for action in actions:
+                try:
+                    results.append((await performer.perform(action)).result)
+                except NeedsPersonError as error:
+                    detail = f"It needs approval, and nobody is there to ask. Pass --approve all. ({error})"
+                    results.append(ActionResult(action=str(action), outcome="refused", detail=detail))
+                if action.sends_input and results[-1].outcome != "refused":
+                    seat.outdate_look()
+                if not results[-1].ok:
+                    break
+        return self.workshop.secrets.scrub(results)
+
+    async def locate(self, description: str) -> Location:
+        seat = await self._ready_seat()
+        started = time.perf_counter()
+        senses = Senses(seat.desktop, self.workshop.observer(seat), EventStream(), self.workshop.settings.execution)
+        observation = await senses.look()
+        found = await Aimer(senses, None).described(description, observation)
+        if found.one is None:
+            raise NotLocatedError(why_not_found(description, found, observation.snapshot), found.found or found.near)
+        milliseconds = round(1000 * (time.perf_counter() - started), 1)
+        return Location(*found.one.box.center, found.one.confidence, found.one.source, 0.0, milliseconds)
+
+    async def view(self, control: bool) -> Viewer:
+        self._viewers.append(Viewer((await self.workshop.seat()).info, control=control))
+        return self._viewers[-1]
+
+    async def close(self) -> None:
+        while self._viewers:
+            self._viewers.pop().close()
+        await self.workshop.close()
+
+    async def _ready_seat(self) -> Seat:
+        seat = await self.workshop.seat()
+        await self.workshop.open_applications(seat)
+        return seat
+
+    async def _prepare(self, settings: Settings) -> Seat:
+        """All that can be a usage error, so that a run that cannot start leaves no trace."""
+        self.workshop.llm.validate(settings.agent.max_cost)
+        return await self.workshop.seat()
+
+    async def _execute(
+        self,
+        run_id: str,
+        task: str,
+        options: RunOptions,
+        settings: Settings,
+        seat: Seat,
+        store: RunStore,
+        earlier: Earlier,
+    ) -> RunResult:
+        if self._running:
+            raise UsageError("This Pilot is already running a task. Use one Pilot for each task that runs at once.")
+        chosen = {
+            "desktop": self.workshop.desktop_options.model_copy(update={"desktop": seat.name}),
+            "secrets": list(self.workshop.secrets.values),
+            "settings": changed_settings(settings),
+        }
+        run = Run(
+            run_id,
+            task,
+            options.model_copy(update=chosen | self._cassettes),
+            settings,
+            self.workshop,
+            seat,
+            store,
+            earlier,
+        )
+        # The provider's library loads while the applications open. Whatever goes wrong recurs at the first call.
+        warming = asyncio.create_task(self.workshop.llm.warm_up())
+        self._running = True
+        try:
+            with seat.driving():
+                seat.outdate_look()
+                return await run.execute()
+        finally:
+            self._running = False
+            warming.cancel()
+            await asyncio.gather(warming, return_exceptions=True)
+
+
+def resumable(store: RunStore, reference: str) -> tuple[RunStarted, RunOptions]:
+    """How a run was last started, if it can go on."""
+    run_id = store.resolve(reference)
+    if (status := store.result(run_id).status) not in RESUMABLE:
+        state = "is still running" if status == "running" else f"has ended as {status}"
+        raise UsageError(f"Run {run_id} {state}. Only a halted, stopped or killed run can be resumed.")
+    started = [event for event in store.events(run_id, observations=False) if isinstance(event, RunStarted)][-1]
+    return started, RunOptions.model_validate(started.options)

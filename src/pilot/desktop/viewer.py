@@ -1,0 +1,48 @@
+"""A window on the user's display that shows a sandbox live."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import threading
+from typing import Self
+
+from pilot.core.errors import UsageError
+from pilot.desktop.protocol import DesktopInfo
+from pilot.desktop.sandbox.programs import VIEWER, X_SERVER
+
+
+class Viewer:
+    def __init__(self, info: DesktopInfo, *, control: bool = False):
+        if info.kind == "local":
+            raise UsageError("This is your own display, so there is nothing to open a viewer on.")
+        if info.vnc_socket is None:
+            raise UsageError(f"A sandbox can be watched only if it runs on Xvnc. Run: {X_SERVER.fix}")
+        if not os.environ.get("DISPLAY"):
+            raise UsageError(f"There is no display to show a viewer on. Any VNC viewer can use {info.vnc_socket}")
+        options = [
+            f"-ViewOnly={int(not control)}",
+            "-Shared",
+            "-RemoteResize=0",
+            "-AlertOnFatalError=0",
+            "-ReconnectOnError=0",
+        ]
+        nothing = subprocess.DEVNULL
+        self._process = subprocess.Popen(
+            [VIEWER.require(), *options, info.vnc_socket],
+            stdin=nothing,
+            stdout=nothing,
+            stderr=nothing,
+            start_new_session=True,
+        )
+        threading.Thread(target=self._process.wait, name="reap a viewer", daemon=True).start()
+
+    def close(self) -> None:
+        self._process.kill()
+        self._process.wait()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,62 @@
+"""A short name for what a screen holds. Carets, clocks, hover effects and the focus do not change it."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Sequence
+
+import numpy as np
+from PIL import Image
+
+from pilot.core.element import Element, Snapshot
+from pilot.core.geometry import Box
+from pilot.perception.ink import in_long_runs
+
+_TIME = r"\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?:\s?[AaPp][Mm])?"
+# Alone or beside a short date. "Saved at 10:42 by Ada Lovelace" is content.
+_CLOCK = re.compile(rf"(?:[\w.,/:-]+\s+){{0,3}}{_TIME}(?:\s+[\w.,/-]+){{0,2}}")
+_TILE = 8
+_STRONG_EDGE = 64
+
+
+def is_clock(element: Element) -> bool:
+    return element.role == "text" and not element.row and bool(_CLOCK.fullmatch(element.name.strip()))
+
+
+def fingerprint_of(snapshot: Snapshot, image: Image.Image, drawn_areas: Sequence[Box]) -> str:
+    """`drawn_areas` are those that the accessibility tree says nothing about."""
+    windows = [it for it in snapshot.windows if it.kind != "tooltip"]
+    shown = {it.id for it in windows}
+    content = [
+        [(re.sub(_TIME, "", it.title), it.box, it.minimized) for it in windows],
+        [_content_of(it) for it in snapshot.elements if not is_clock(it) and it.window in shown],
+        snapshot.url,
+    ]
+    digest = hashlib.sha256(ascii(content).encode())
+    text_boxes = [it.box for it in snapshot.elements if it.source == "ocr"]
+    for area in drawn_areas:
+        digest.update(_shapes(image, area, text_boxes))
+    return digest.hexdigest()[:16]
+
+
+def _content_of(element: Element) -> object:
+    if element.source == "ocr":
+        # A caret is read as a bar, and a change of background moves a box by a pixel.
+        return element.name.strip("| ")
+    # The pointer selects whichever menu item it rests on.
+    passing = {"focused", "selected"} if element.role in ("menuitem", "menu") else {"focused"}
+    return element.role, element.name, element.value, sorted(set(element.states) - passing), element.box
+
+
+def _shapes(image: Image.Image, area: Box, text_boxes: Sequence[Box]) -> bytes:
+    """Which tiles hold a strong horizontal edge. A caret is too narrow to have one, and a hover tint too weak."""
+    grey = np.asarray(image.crop(area.corners).convert("L"), np.int16)
+    edges = in_long_runs(np.abs(np.diff(grey, axis=0)) > _STRONG_EDGE, 3)
+    for box in text_boxes:
+        if inside := box.grown(3).intersection(area):
+            left, top, right, bottom = inside.shifted(-area.x, -area.y).corners
+            edges[top:bottom, left:right] = False
+    rows, columns = edges.shape[0] // _TILE, edges.shape[1] // _TILE
+    tiles = edges[: rows * _TILE, : columns * _TILE].reshape(rows, _TILE, columns, _TILE).any(axis=(1, 3))
+    return np.packbits(tiles).tobytes()

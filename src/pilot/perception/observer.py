@@ -1,0 +1,114 @@
+"""Take observations of a desktop, doing no work twice for a screen that has not changed."""
+
+from __future__ import annotations
+
+import asyncio
+from dataclasses import dataclass, replace
+
+from PIL import Image
+
+from pilot.core.element import Element, Snapshot, Window
+from pilot.core.errors import DesktopUnavailableError
+from pilot.core.geometry import Box
+from pilot.core.secrets import Secrets
+from pilot.core.settings import PerceptionSettings
+from pilot.desktop.protocol import Desktop, Frame
+from pilot.perception import merging
+from pilot.perception.fingerprint import fingerprint_of
+from pilot.perception.masking import masked
+from pilot.perception.observation import Observation
+from pilot.perception.ocr import TextReader, language_package
+
+# Seconds that a black screen gets to come back, as it does after a change of mode.
+BLACK_SCREEN_PATIENCE = 2
+
+
+@dataclass(frozen=True)
+class _Reading:
+    """What the desktop reported, before OCR and numbering."""
+
+    snapshot: Snapshot
+    frame: Frame
+    mark_after: int
+    mark_before: int
+
+
+class Observer:
+    def __init__(self, desktop: Desktop, settings: PerceptionSettings, secrets: Secrets):
+        self._desktop = desktop
+        self._settings = settings
+        self._secrets = secrets
+        self._reader = TextReader(settings.ocr_languages)
+        self._last: tuple[_Reading, Observation] | None = None
+
+    async def observe(self) -> Observation:
+        """The screen as it is now. The same object comes back for as long as nothing at all has changed."""
+        reading = await self._read()
+        if _is_black(reading):
+            await self._desktop.settle(reading.mark_before, BLACK_SCREEN_PATIENCE, BLACK_SCREEN_PATIENCE)
+            if _is_black(reading := await self._read()):
+                raise DesktopUnavailableError("Display unavailable: the screen is all black. Is it locked or asleep?")
+        observation = await asyncio.to_thread(self._interpret, reading)
+        self._last = reading, observation
+        return observation
+
+    async def read_text(self, observation: Observation, window: Window, area: Box) -> list[Element]:
+        """By OCR, the text in an area that the observation's elements leave out."""
+        visible = area.intersection(Box(0, 0, *observation.size))
+        if not (visible and self._settings.ocr):
+            return []
+        phrases = await asyncio.to_thread(self._reader.read, observation.image, visible)
+        return merging.text_elements(observation.snapshot, window, phrases)
+
+    async def _read(self) -> _Reading:
+        mark = await self._desktop.change_mark()
+        tree = await self._desktop.tree()
+        windows, frame = await asyncio.gather(self._desktop.windows(), self._desktop.capture())
+        snapshot = Snapshot(frame.size, tuple(windows), tree.elements, tree.url, tree.omitted)
+        return _Reading(snapshot, frame, await self._desktop.change_mark(), mark)
+
+    def _interpret(self, reading: _Reading) -> Observation:
+        unchanged = None
+        if self._last and self._last[0].snapshot == reading.snapshot:
+            last_reading, last = self._last
+            if last_reading.frame == reading.frame:
+                return last
+            # If the mark has not moved, only a caret has blinked.
+            unchanged = last.snapshot if last_reading.mark_before == reading.mark_after else None
+        image = Image.frombytes("RGB", reading.frame.size, reading.frame.bgrx, "raw", "BGRX")
+        if not self._secrets.values:
+            return Observation(unchanged or self._merged(reading.snapshot, image), image)
+        snapshot = self._merged(reading.snapshot, image)
+        return Observation(self._secrets.scrub(snapshot), masked(image, snapshot, self._secrets))
+
+    def _merged(self, raw: Snapshot, image: Image.Image) -> Snapshot:
+        areas = merging.drawn_areas(raw)
+        elements = list(raw.elements)
+        for area in areas if self._settings.ocr else ():
+            found = merging.text_elements(raw, area.window, self._reader.read(image, area.box))
+            elements += [element for element in found if element not in elements]
+        omitted = (*raw.omitted, *self._shortfalls(areas))
+        snapshot = replace(raw, elements=merging.numbered(raw, elements), omitted=omitted)
+        return replace(snapshot, fingerprint=fingerprint_of(snapshot, image, [area.box for area in areas]))
+
+    def _shortfalls(self, areas: list[merging.DrawnArea]) -> list[str]:
+        instead = "so its text comes from OCR" if self._settings.ocr else "and OCR is off"
+        notes = [
+            f"{area.window.title or area.window.app or 'A window'} has no accessibility tree, {instead}."
+            for area in areas
+            if area.whole_window and area.window.kind in ("normal", "dialog")
+        ]
+        if areas and self._settings.ocr:
+            notes += [
+                f"The OCR language {name} is not installed (package {language_package(name)})."
+                for name in self._reader.missing
+            ]
+        return notes
+
+
+def _is_black(reading: _Reading) -> bool:
+    """An empty desktop may be black. One that shows windows may not."""
+    pixels = reading.frame.bgrx
+    if any(pixels[0 : len(pixels) : 4004]) or all(window.minimized for window in reading.snapshot.windows):
+        return False
+    return Image.frombytes("RGB", reading.frame.size, pixels, "raw", "BGRX").getbbox() is None

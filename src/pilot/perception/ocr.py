@@ -1,0 +1,124 @@
+"""Read text from pixels with Tesseract in this process. Only lines that were not seen before are read."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import threading
+from collections import OrderedDict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from pilot.core.geometry import Box
+from pilot.perception.ink import FAINT, Ink, bands_of, ink_of
+
+DOUBTFUL_BELOW = 0.8
+_NOISE_BELOW = 0.35
+_SCALE = 2
+_MARGIN = 12
+_TALLEST_LINE = 36
+_CACHED_BANDS = 2000
+_DATA_FOLDERS = ("usr/share/tesseract-ocr/*/tessdata", "usr/share/tesseract/tessdata", "usr/share/tessdata")
+
+
+@dataclass(frozen=True)
+class Phrase:
+    text: str
+    box: Box
+    confidence: float
+
+
+def language_folder() -> Path | None:
+    if chosen := os.environ.get("TESSDATA_PREFIX"):
+        return Path(chosen)
+    return next((found for pattern in _DATA_FOLDERS for found in sorted(Path("/").glob(pattern), reverse=True)), None)
+
+
+def missing_languages(languages: str) -> list[str]:
+    folder = language_folder()
+    return [name for name in languages.split("+") if not (folder and (folder / f"{name}.traineddata").is_file())]
+
+
+def language_package(language: str) -> str:
+    return f"tesseract-ocr-{language.lower().replace('_', '-')}"
+
+
+class TextReader:
+    def __init__(self, languages: str):
+        self.missing = missing_languages(languages)
+        self._languages = "+".join(name for name in languages.split("+") if name not in self.missing)
+        self._engine: Any = None
+        self._lock = threading.Lock()
+        self._known: OrderedDict[bytes, list[Phrase]] = OrderedDict()
+
+    def read(self, screen: Image.Image, area: Box) -> list[Phrase]:
+        """The phrases in an area, in reading order and in screen pixels."""
+        if not self._languages:
+            return []
+        with self._lock:
+            return [
+                Phrase(phrase.text, phrase.box.shifted(area.x, area.y), phrase.confidence)
+                for phrase in self._read_area(screen.crop(area.corners))
+            ]
+
+    def _read_area(self, image: Image.Image) -> Iterator[Phrase]:
+        ink = ink_of(image)
+        for top, bottom in bands_of(ink):
+            top, bottom = max(top - 1, 0), bottom + 1
+            columns = np.flatnonzero((ink[top:bottom] > FAINT).any(axis=0))
+            left = max(int(columns[0]) - 1, 0)
+            for phrase in self._read_band(ink[top:bottom, left : columns[-1] + 2]):
+                yield Phrase(phrase.text, phrase.box.shifted(left, top), phrase.confidence)
+
+    def _read_band(self, band: Ink) -> list[Phrase]:
+        key = hashlib.sha256(band.tobytes() + repr(band.shape).encode()).digest()
+        if key not in self._known:
+            self._known[key] = _joined(list(self._words(band)))
+            if len(self._known) > _CACHED_BANDS:
+                self._known.popitem(last=False)
+        self._known.move_to_end(key)
+        return self._known[key]
+
+    def _words(self, band: Ink) -> Iterator[Phrase]:
+        import tesserocr
+
+        if self._engine is None:
+            self._engine = tesserocr.PyTessBaseAPI(path=str(language_folder()), lang=self._languages)
+            self._engine.SetVariable("debug_file", os.devnull)
+            self._engine.SetVariable("tessedit_do_invert", "0")
+        page = ImageOps.invert(ImageOps.autocontrast(Image.fromarray(band)))
+        page = page.resize((page.width * _SCALE, page.height * _SCALE), Image.Resampling.BICUBIC)
+        page = ImageOps.expand(page, _MARGIN, fill=255)
+        one_line = band.shape[0] <= _TALLEST_LINE
+        self._engine.SetPageSegMode(tesserocr.PSM.SINGLE_BLOCK if one_line else tesserocr.PSM.SPARSE_TEXT)
+        self._engine.SetImageBytes(page.tobytes(), page.width, page.height, 1, page.width)
+        self._engine.Recognize()
+        level = tesserocr.RIL.WORD
+        for word in tesserocr.iterate_level(self._engine.GetIterator(), level):
+            corners = word.BoundingBox(level)
+            if corners and (text := word.GetUTF8Text(level).strip()):
+                box = Box.from_corners(*((side - _MARGIN) // _SCALE for side in corners))
+                yield Phrase(text, box, word.Confidence(level) / 100)
+
+
+def _joined(words: list[Phrase]) -> list[Phrase]:
+    phrases: list[Phrase] = []
+    for word in words:
+        if phrases and _continues(phrases[-1].box, word.box):
+            last = phrases[-1]
+            confidence = min(last.confidence, word.confidence)
+            phrases[-1] = Phrase(f"{last.text} {word.text}", last.box.union(word.box), confidence)
+        else:
+            phrases.append(word)
+    # Icons come out as a character or two, with little confidence or no letter.
+    return [it for it in phrases if len(it.text) > 3 or (it.confidence >= _NOISE_BELOW and it.text.strip("|_[]"))]
+
+
+def _continues(phrase: Box, word: Box) -> bool:
+    same_line = phrase.y < word.center.y < phrase.bottom or word.y < phrase.center.y < word.bottom
+    return same_line and -2 <= word.x - phrase.right <= 1.1 * max(phrase.height, word.height, 9)

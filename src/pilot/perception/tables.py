@@ -1,0 +1,56 @@
+"""Rows and columns from the elements of a table, or from text that merely lines up like one."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from pilot.core.element import CONTAINER_ROLES, Element
+from pilot.core.geometry import Box
+from pilot.perception.wording import is_sheet_cell
+
+
+def text_of(element: Element) -> str:
+    return element.name if element.value is None else element.value
+
+
+def lines_of(elements: Sequence[Element]) -> list[list[Element]]:
+    """The elements that say something, by row or else by the line that they stand on."""
+    lines: list[list[Element]] = []
+    telling = [it for it in elements if text_of(it) and it.role not in {"scrollbar", "password", *CONTAINER_ROLES}]
+    for element in sorted(telling, key=lambda it: it.box.center.y):
+        line = next((line for line in reversed(lines) if _same_line(line[0], element)), None)
+        if line is None:
+            lines.append(line := [])
+        line.append(element)
+    return [sorted(line, key=lambda it: it.box.x) for line in lines]
+
+
+def table_of(elements: Sequence[Element]) -> list[list[str]]:
+    in_rows = [it for it in elements if it.row or it.role == "columnheader"]
+    lines = lines_of([it for it in elements if is_sheet_cell(it)] or in_rows or elements)
+    columns: list[Box] = []
+    # The fullest lines first, so that a title across the table does not become its only column.
+    for line in sorted(lines, key=len, reverse=True):
+        for element in line:
+            if not any(_shared_width(column, element.box) > 0 for column in columns):
+                columns.append(element.box)
+    columns.sort()
+    table = []
+    for line in lines:
+        cells: list[list[str]] = [[] for _ in columns]
+        for element in line:
+            widths = [_shared_width(column, element.box) for column in columns]
+            cells[widths.index(max(widths))].append(text_of(element))
+        table.append([" ".join(dict.fromkeys(texts)) for texts in cells])
+    return table
+
+
+def _same_line(first: Element, second: Element) -> bool:
+    if first.row and second.row:
+        return first.row == second.row
+    return first.box.y <= second.box.center.y < first.box.bottom
+
+
+def _shared_width(first: Box, second: Box) -> int:
+    # Neighbouring cells may share the pixel of their border.
+    return min(first.right, second.right) - max(first.x, second.x) - min(1, first.width - 1, second.width - 1)

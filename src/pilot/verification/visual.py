@@ -1,0 +1,67 @@
+"""A model, in a conversation of its own, compares the first and the last screen with the task."""
+
+from __future__ import annotations
+
+import asyncio
+import re
+
+import PIL.Image
+
+from pilot.core.geometry import Size, Viewport
+from pilot.core.prompts import prompt
+from pilot.core.settings import Settings, parse_size
+from pilot.llm import LLM, Image, UserMessage
+from pilot.perception.listing import listing_of
+from pilot.perception.marks import as_jpeg, resized
+from pilot.perception.wording import quoted
+from pilot.verification.verdict import Claim, Verdict
+
+_VERDICT = re.compile(r"^[\s*#`]*VERDICT[\s*:`]+(pass|fail|unsure)(?:ed)?[\s*.`]*$", re.I | re.M)
+
+
+class VisualCheck:
+    name = "visual"
+
+    def __init__(self, llm: LLM, settings: Settings, first_screen: PIL.Image.Image):
+        self._llm = llm
+        self._settings = settings
+        self._limit = parse_size(settings.perception.max_image_size)
+        self._first_screen = first_screen
+
+    async def judge(self, claim: Claim) -> Verdict:
+        stacked = self._settings.llm.max_images < 2
+        images = await asyncio.to_thread(self._images, claim.last.image, stacked)
+        viewport = Viewport.fitting(claim.last.size, self._limit)
+        question = prompt(
+            __package__,
+            "visual",
+            task=claim.task,
+            summary=quoted(claim.summary, 2000),
+            history=claim.history,
+            stacked=stacked,
+            listing=listing_of(claim.last.snapshot, viewport, self._settings.perception.element_tokens).text,
+        )
+        reply = await self._llm.complete([UserMessage([*images, question])], role="vision")
+        return read_verdict(reply.text)
+
+    def _images(self, last_screen: PIL.Image.Image, stacked: bool) -> list[Image]:
+        screens = [
+            resized(it, Viewport.fitting(Size(*it.size), self._limit)) for it in (self._first_screen, last_screen)
+        ]
+        if stacked:
+            first, last = screens
+            both = PIL.Image.new("RGB", (max(first.width, last.width), first.height + last.height + 8), "magenta")
+            both.paste(first)
+            both.paste(last, (0, first.height + 8))
+            screens = [both]
+        return [Image(as_jpeg(screen), "image/jpeg") for screen in screens]
+
+
+def read_verdict(text: str) -> Verdict:
+    verdicts = {word.lower() for word in _VERDICT.findall(text)}
+    if len(verdicts) != 1:
+        return Verdict(None, f"The visual check gave no clear verdict: {quoted(text)}")
+    reason = re.sub(r"^[\s*]*REASON[\s*:]+", "", " ".join(_VERDICT.sub("", text).split()), flags=re.I)
+    passed = {"pass": True, "fail": False, "unsure": None}[verdicts.pop()]
+    opening = {True: "The screen confirms it", False: "The visual check failed", None: "The screen cannot confirm it"}
+    return Verdict(passed, f"{opening[passed]}: {reason or 'no reason was given.'}")
