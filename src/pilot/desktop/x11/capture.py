@@ -10,6 +10,7 @@ from unittest import mock
 from mss import MSS
 from mss.exception import ScreenShotError
 from mss.linux import xcb
+from mss.linux.xcbgen import depth_visuals, screen_allowed_depths
 
 from pilot.core.errors import DesktopError
 from pilot.core.geometry import Size
@@ -61,10 +62,10 @@ def _connect(display: str) -> MSS:
 
     Its Xlib backend has no such trouble, but is slower and exits the process when the server ends.
     """
-    listed = xcb.screen_allowed_depths
 
     def with_root_visual(screen: Any) -> list[Any]:
-        return [it for it in listed(screen) if any(v.visual_id == screen.root_visual for v in xcb.depth_visuals(it))]
+        depths = screen_allowed_depths(screen)
+        return [it for it in depths if any(visual.visual_id == screen.root_visual for visual in depth_visuals(it))]
 
     with mock.patch.object(xcb, "screen_allowed_depths", with_root_visual):
         return MSS(display=display)

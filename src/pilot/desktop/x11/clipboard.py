@@ -16,7 +16,7 @@ from pilot.desktop.x11.keyboard import STALL_TIMEOUT, Keyboard, typeable
 from pilot.desktop.x11.selection import MAX_BYTES, Content, SelectionOwner, SelectionReader, Value
 
 PASTE_TIMEOUT = 3
-BACKUP_TIMEOUT = 3
+BACKUP_TIMEOUT = 2
 _UTF8_FORMATS = ("UTF8_STRING", "text/plain;charset=utf-8")
 # These are requests to the owner, some with side effects, and not formats of its content.
 _COMMANDS = ("TARGETS", "TIMESTAMP", "MULTIPLE", "SAVE_TARGETS", "DELETE", "INSERT_PROPERTY", "INSERT_SELECTION")
@@ -53,13 +53,13 @@ class Clipboard:
         before_backup = await self._x.sync()
         backup = await self._backup()
         content = self._content_of(text) | {self._x.atom(_PRIVATE): Value(Xatom.STRING, 8, b"secret")}
-        if backup is not None:
-            try:
-                if await self._owner.claim(content, before_backup):
-                    return await self._deliver(window)
-            finally:
-                self._owner.replace(backup)
-        await self._keyboard.type_text(text, window)
+        try:
+            if backup is not None and await self._owner.claim(content, before_backup):
+                await self._deliver(window)
+            else:
+                await self._keyboard.type_text(text, window)
+        finally:
+            self._owner.replace(backup or {})
 
     async def outlive(self) -> None:
         with contextlib.suppress(DesktopUnavailableError):

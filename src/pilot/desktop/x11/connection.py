@@ -73,7 +73,7 @@ class Connection:
         """Wait until the server has handled every request so far and its events are in. Returns the server's time."""
         self._syncs_sent += 1
         number = self._syncs_sent
-        self.set_property(self._clock, Xatom.WM_NAME, Xatom.STRING, 8, b"")
+        self.set_property(self._clock, Xatom.NOTICE, Xatom.STRING, 8, b"")
         if not await self.until(lambda: self._syncs_seen >= number, ANSWER_TIMEOUT):
             raise DesktopUnavailableError(f"Display unavailable: {self.name} has not answered for {ANSWER_TIMEOUT} s.")
         return self._server_time
@@ -114,6 +114,7 @@ class Connection:
 
     def destroy_window(self, window: int) -> None:
         self.send(request.DestroyWindow, window=window)
+        self.display.display.free_resource_id(window)
 
     def watch(self, window: int) -> None:
         """Receive the changes to a window's properties and geometry."""
@@ -179,7 +180,7 @@ class Connection:
         return DesktopUnavailableError(f"Display unavailable: the X server of {self.name} has ended.")
 
     def _count_sync(self, event: Any) -> None:
-        if event.window.id == self._clock and event.atom == Xatom.WM_NAME:
+        if event.window.id == self._clock and event.atom == Xatom.NOTICE:
             self._syncs_seen += 1
             self._server_time = event.time
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import struct
 import time
-from typing import Any
+from collections import deque
 
 from Xlib.ext import damage
 
@@ -17,6 +18,17 @@ from pilot.desktop.x11.repaints import Repaints
 QUIET = 0.15
 # An application that takes longer than this to answer was busy, and may be about to paint.
 _PROMPT_ANSWER = 0.03
+# A scrolling terminal reports boxes faster than they are worth keeping. Past this rate, stop listening until asked.
+_FLOOD_EVENTS, _FLOOD_SECONDS = 1500, 0.4
+
+
+class _Notice:
+    """A damage event. python-xlib's general parser is too slow for the number of them."""
+
+    _LAYOUT = struct.Struct("=BxH12xhhHH8x")
+
+    def __init__(self, binarydata: bytes, **_: object):
+        self.type, self.sequence_number, *self.area = self._LAYOUT.unpack(binarydata)
 
 
 class Damage:
@@ -25,29 +37,40 @@ class Damage:
         self._focus = focus
         self._repaints = Repaints()
         x.display.damage_query_version()
-        x.display.screen().root.damage_create(damage.DamageReportRawRectangles)
-        # The server opens by reporting the whole screen, which is no change.
+        opcode = x.display.display.get_extension_major(damage.extname)
+        self._subscription = {"opcode": opcode, "damage": x.display.display.allocate_resource_id()}
+        self._listening = False
+        self._arrivals: deque[float] = deque(maxlen=_FLOOD_EVENTS)
+        self._listen()
+        # The first report of the whole screen is no change.
         x.display.sync()
         while x.display.pending_events():
             x.display.next_event()
+        x.display.display.add_extension_event(x.display.extension_event.DamageNotify, _Notice)
         x.on(x.display.extension_event.DamageNotify, self._record)
 
     def note_input(self) -> None:
         self._repaints.input_time = time.monotonic()
 
     async def mark(self) -> int:
-        await self._x.sync()
+        await self._catch_up()
         return self._repaints.mark
 
     async def boxes(self, since: int) -> list[Box]:
-        await self._x.sync()
+        await self._catch_up()
         return self._repaints.boxes(since, Box(0, 0, *self._x.size))
 
     async def settle(self, since: int, patience: float, deadline: float) -> Settling:
-        await self._x.sync()
+        await self._catch_up()
         await self._x.until(lambda: self._changed(since), patience)
         at_rest = await self._rest(since, time.monotonic() + deadline)
         return Settling(self._changed(since), at_rest, self._repaints.mark)
+
+    async def _catch_up(self) -> None:
+        await self._x.sync()
+        if not self._listening:
+            self._listen()
+            await self._x.sync()
 
     def _changed(self, since: int) -> bool:
         return self._repaints.last_change(since) is not None
@@ -64,7 +87,7 @@ class Damage:
             now = time.monotonic()
             if answered and now - asked > _PROMPT_ANSWER:
                 await self._silence(since, now, end)
-            await self._x.sync()
+            await self._catch_up()
             if self._repaints.last_change(since) == last_change:
                 return True
         return False
@@ -78,6 +101,20 @@ class Damage:
                 return now >= quiet_at or last_change is None
             await self._x.pause(min(quiet_at, end) - now)
 
-    def _record(self, event: Any) -> None:
-        area = event.area
-        self._repaints.add(Box(area.x, area.y, area.width, area.height), time.monotonic())
+    def _record(self, event: _Notice) -> None:
+        if not self._listening:
+            return
+        now = time.monotonic()
+        self._repaints.add(Box(*event.area), now)
+        self._arrivals.append(now)
+        if len(self._arrivals) == _FLOOD_EVENTS and now - self._arrivals[0] < _FLOOD_SECONDS:
+            self._listening = False
+            self._arrivals.clear()
+            self._x.send(damage.DamageDestroy, **self._subscription)
+            self._repaints.add(Box(0, 0, *self._x.size), now)
+
+    def _listen(self) -> None:
+        """The server answers by reporting the whole screen, which covers all that was missed."""
+        self._listening = True
+        level = damage.DamageReportRawRectangles
+        self._x.send(damage.DamageCreate, drawable=self._x.root, level=level, **self._subscription)

@@ -149,7 +149,7 @@ class Keyboard:
 
 
 def _chunk_end(text: str, keysyms: Sequence[int], start: int, keymap: Keymap) -> int:
-    """The focus is checked between chunks: after a key that may move it, and before the last, which may do so freely."""
+    """The focus is checked between chunks: after a key that may move it, and before the last, which is free to."""
     end = start + 1
     limit = min(start + CHUNK, len(text) - 1)
     while end < limit and text[end - 1] not in "\n\t" and keymap.can_send(keysyms[end]):

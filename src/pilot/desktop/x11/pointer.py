@@ -65,7 +65,7 @@ class Pointer:
         async with self._keyboard.holding(modifiers):
             with self._fake.button_down(_BUTTONS["left"]):
                 # The source must start its drag, and the target accept it, each before the next stage.
-                for stage in _drag_stages(start, end):
+                for stage in drag_stages(start, end):
                     mark = await self._damage.mark()
                     for point in stage:
                         await self._x.pause(_STEP_PAUSE)
@@ -108,7 +108,7 @@ class Pointer:
             raise InputRefusedError(f"({point.x}, {point.y}) is outside the screen, which is {width}x{height}.")
 
 
-def _drag_stages(start: Point, end: Point) -> list[list[Point]]:
+def drag_stages(start: Point, end: Point) -> list[list[Point]]:
     """A short lead, the way to just before the end, and the last pixels."""
     length = max(math.dist(start, end), 1)
 

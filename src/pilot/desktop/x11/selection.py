@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -14,7 +15,9 @@ from pilot.core.errors import DesktopError
 from pilot.desktop.x11.connection import Connection, answer, id_of
 
 MAX_BYTES = 64 * 2**20
-OWNER_TIMEOUT = 2
+OWNER_TIMEOUT = 5
+_ABANDON_AFTER = 600
+_UNRESPONSIVE = "The application that holds the clipboard is not responding."
 # One request holds at most 256 KiB.
 _PIECE = 2**17
 _INBOX = "_PILOT_SELECTION"
@@ -34,15 +37,31 @@ Content = dict[int, Value]
 class SelectionReader:
     def __init__(self, x: Connection):
         self._x = x
-        self._notices: dict[int, list[Any]] = {}
-        x.on(X.SelectionNotify, lambda notice: self._note(notice.requestor, notice))
-        x.on(X.PropertyNotify, lambda notice: notice.state == X.PropertyNewValue and self._note(notice.window, notice))
+        self._notices: dict[int, set[int]] = {}
+        self._transfers: set[asyncio.Task[Value | None]] = set()
+        x.on(X.SelectionNotify, self._note)
+        x.on(X.PropertyNotify, self._note)
 
     async def owner(self) -> int:
         return id_of((await self._x.call(request.GetSelectionOwner, selection=self._x.atom("CLIPBOARD"))).owner)
 
     async def read(self, target: int) -> Value | None:
         """The content in one format, or None if its owner does not offer that."""
+        # An owner whose reader walks away may hang or crash, and lose the content. So a transfer runs to its end.
+        transfer = asyncio.create_task(self._transfer(target))
+        self._transfers.add(transfer)
+        transfer.add_done_callback(self._forget)
+        await asyncio.wait([transfer], timeout=OWNER_TIMEOUT)
+        if not transfer.done():
+            raise DesktopError(_UNRESPONSIVE)
+        return transfer.result()
+
+    def _forget(self, transfer: asyncio.Task[Value | None]) -> None:
+        self._transfers.discard(transfer)
+        if not transfer.cancelled():
+            transfer.exception()
+
+    async def _transfer(self, target: int) -> Value | None:
         x = self._x
         with self._inbox() as window:
             names = {"selection": x.atom("CLIPBOARD"), "target": target, "property": x.atom(_INBOX)}
@@ -52,19 +71,22 @@ class SelectionReader:
             if value is None or value.kind != x.atom("INCR"):
                 return value
             data = bytearray()
-            while len(data) <= MAX_BYTES:
+            while True:
                 await self._notice(window, X.PropertyNotify)
-                if piece := await self._take(window):
-                    if not piece.data:
-                        return Value(piece.kind, piece.bits, bytes(data))
+                piece = await self._take(window)
+                if piece and not piece.data:
+                    break
+                if piece and len(data) <= MAX_BYTES:
                     data += piece.data
+        if len(data) > MAX_BYTES:
             raise DesktopError(f"The clipboard holds more than {MAX_BYTES // 2**20} MiB, which is too much to read.")
+        return Value(piece.kind, piece.bits, bytes(data))
 
     @contextmanager
     def _inbox(self) -> Iterator[int]:
         """A window for one transfer, so that a late answer to an earlier one cannot be taken for it."""
         window = self._x.create_window()
-        self._notices[window] = []
+        self._notices[window] = set()
         try:
             yield window
         finally:
@@ -73,8 +95,8 @@ class SelectionReader:
 
     async def _notice(self, window: int, event_type: int) -> None:
         notices = self._notices[window]
-        if not await self._x.until(lambda: any(it.type == event_type for it in notices), OWNER_TIMEOUT):
-            raise DesktopError("The application that holds the clipboard is not responding.")
+        if not await self._x.until(lambda: event_type in notices, _ABANDON_AFTER):
+            raise DesktopError(_UNRESPONSIVE)
         notices.clear()
 
     async def _take(self, window: int) -> Value | None:
@@ -83,8 +105,10 @@ class SelectionReader:
         reply = answer(question)
         return Value(reply.property_type, reply.value[0], bytes(reply.value[1])) if reply and reply.value else None
 
-    def _note(self, window: Any, notice: Any) -> None:
-        self._notices.get(window.id, []).append(notice)
+    def _note(self, notice: Any) -> None:
+        window = notice.requestor if notice.type == X.SelectionNotify else notice.window
+        if window.id in self._notices and (notice.type == X.SelectionNotify or notice.state == X.PropertyNewValue):
+            self._notices[window.id].add(notice.type)
 
 
 class SelectionOwner:

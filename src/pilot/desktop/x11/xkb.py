@@ -35,8 +35,14 @@ class _GetState(rq.ReplyRequest):  # type: ignore[misc]
 
 class _LatchLockState(rq.Request):  # type: ignore[misc]
     _request = _request(
-        5, rq.Card16("device"), rq.Card8("affect"), rq.Card8("mods"), rq.Bool("lock_group"), rq.Card8("group"), rq.Pad(6)
-    )  # fmt: skip
+        5,
+        rq.Card16("device"),
+        rq.Card8("affect"),
+        rq.Card8("mods"),
+        rq.Bool("lock_group"),
+        rq.Card8("group"),
+        rq.Pad(6),
+    )
 
 
 class Locks:
