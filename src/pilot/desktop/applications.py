@@ -13,7 +13,8 @@ ACCESSIBLE_ENV = {
 }
 CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 OFFICE_NAMES = ("soffice", "libreoffice", "localc", "lowriter", "loimpress", "lodraw")
-BROWSER_NAMES = (*CHROMIUM_NAMES, "firefox", "firefox-esr")
+FIREFOX_NAMES = ("firefox", "firefox-esr")
+BROWSER_NAMES = (*CHROMIUM_NAMES, *FIREFOX_NAMES)
 
 _SANDBOX_CHROMIUM_FLAGS = (
     "--no-first-run", "--no-default-browser-check", "--password-store=basic", "--hide-crash-restore-bubble",
@@ -35,4 +36,7 @@ def flags_for(program: str, *, sandboxed: bool) -> list[str]:
 
 
 def with_flags(command: list[str], *, sandboxed: bool) -> list[str]:
+    if command and sandboxed and PurePath(command[0]).name in FIREFOX_NAMES and os.geteuid() == 0:
+        # Root cannot map itself into a nested user namespace, and every tab would crash trying.
+        return ["env", "MOZ_ASSUME_USER_NS=0", *command]
     return [command[0], *flags_for(command[0], sandboxed=sandboxed), *command[1:]] if command else []

@@ -6,16 +6,17 @@ import asyncio
 import contextlib
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from pilot.core.element import Window
 from pilot.core.geometry import Box
 from pilot.desktop.atspi import details, sheets
-from pilot.desktop.atspi.bus import Connection
-from pilot.desktop.atspi.codes import BROWSERS, Is, Toolkit
+from pilot.desktop.atspi.bus import DAEMON, Connection
+from pilot.desktop.atspi.codes import BROWSERS, Toolkit
 from pilot.desktop.atspi.listing import Listing
-from pilot.desktop.atspi.nodes import Changes, Node, Place
-from pilot.desktop.atspi.placing import Outline, place_all
+from pilot.desktop.atspi.nodes import Changes, Node
 from pilot.desktop.atspi.remote import ROOT, Remote
 from pilot.desktop.atspi.repaints import Repaints
 from pilot.desktop.atspi.walk import Walk
@@ -28,9 +29,15 @@ READ_TIMEOUT = 6.0
 # Chromium sends new positions up to half a second after it paints them.
 BROWSER_LAG = 0.7
 _MAX_EVENTS = 20_000
-_MAX_TOP_LEVELS = 200
 # What an answer of the wrong type leads to.
 _NONSENSE = (TypeError, ValueError, LookupError, AttributeError, ArithmeticError)
+
+
+class _Kept(NamedTuple):
+    tops: dict[str, Node]
+    own: Sequence[Window]
+    windows: Sequence[Window]
+    tree: Tree
 
 
 class Application:
@@ -40,10 +47,8 @@ class Application:
         self._folder = folder
         self._remote: Remote | None = None
         self._ping: asyncio.Task[object] | None = None
-        self._tops: dict[str, Node] = {}
-        self._windows: Sequence[Window] = ()
-        self._own: Sequence[Window] = ()
-        self._tree: Tree | None = None
+        self._kept: _Kept | None = None
+        self._contents: dict[str, str] = {}
         self._evented: set[str] = set()
         self._lagging: list[tuple[float, list[Box]]] = []
 
@@ -52,7 +57,7 @@ class Application:
             self._evented.add(path)
 
     def forget(self) -> None:
-        self._tops, self._tree = {}, None
+        self._kept = None
 
     def close(self) -> None:
         if self._ping:
@@ -63,32 +68,34 @@ class Application:
     async def read(self, own: Sequence[Window], windows: Sequence[Window], repaints: Repaints, screen: Box) -> Tree:
         """The elements in `own`, the windows that may be this application's."""
         subject = next((it.app or it.title for it in reversed(own) if it.kind != "popup"), "") or "An application"
-        known, tree = self._tops, self._tree
-        # Whatever ends this read early, the evidence that it has used up must not leave a stale tree behind.
-        self.forget()
+        kept, self._kept = self._kept, None
+        # Nothing is kept unless this read succeeds, because it uses up the evidence of what has changed.
         try:
             if not await self._answers():
-                return Tree(omitted=(f"{subject} is not responding, so its elements are not listed.",))
+                return _failure(f"{subject} is not responding")
             async with asyncio.timeout(READ_TIMEOUT):
                 remote = await self._connected()
-                changes = self._changes(own, repaints)
-                if changes is None:
-                    known, tree = {}, None
-                elif [top for top in known.values() if changes.mark(top)] or changes.paths or changes.popups_changed:
-                    tree = None
-                if tree is None or not known or windows != self._windows:
-                    tree = await self._walk(remote, known, own, windows, screen, subject)
-                else:
-                    self._tops = known
+                changes = self._changes(kept, own, repaints)
+                tops = kept.tops if kept and changes else {}
+                flagged = changes is None or [top for top in tops.values() if changes.mark(top)] or changes.paths
+                if kept and not flagged and windows == kept.windows:
+                    self._kept = kept
+                    return kept.tree
+                walk = Walk(remote, [it for it in own if it.kind == "popup"], screen, self._contents)
+                tops = await walk.windows(own, tops)
+                if remote.connection.closed or not await self._on_bus.connection.call(
+                    *DAEMON, "NameHasOwner", "s", remote.name
+                ):
+                    return _failure(f"{subject} went away while it was being read")
+            tree = _listed(remote.name, tops, own, windows, screen)
         except TimeoutError:
             self._abandon_calls()
-            return Tree(omitted=(f"{subject} took over {READ_TIMEOUT:g} s to answer, so its elements are not listed.",))
+            return _failure(f"{subject} took over {READ_TIMEOUT:g} s to answer")
         except _NONSENSE:
-            return Tree(omitted=(f"{subject} gave answers that make no sense, so its elements are not listed.",))
-        if remote.connection.closed:
-            self.forget()
-            return Tree(omitted=(f"{subject} went away while it was being read.",))
-        self._tree, self._own, self._windows = tree, own, windows
+            return _failure(f"{subject} gave answers that make no sense")
+        if walk.cut_short:
+            return replace(tree, omitted=(f"{subject} has more elements than can be read, so some are not listed.",))
+        self._kept = _Kept(tops, own, windows, tree)
         return tree
 
     async def full_text(self, path: str) -> str | None:
@@ -117,7 +124,7 @@ class Application:
         return ping.result() is not None
 
     async def _connected(self) -> Remote:
-        """Straight to the application where it allows that, which saves the bus a third of the work."""
+        """Straight to the application where it allows that, which spares the bus a copy of each message."""
         if self._remote and not self._remote.connection.closed:
             return self._remote
         remote = self._on_bus
@@ -138,7 +145,7 @@ class Application:
         if self._remote:
             self._remote.connection.forget_abandoned_calls()
 
-    def _changes(self, own: Sequence[Window], repaints: Repaints) -> Changes | None:
+    def _changes(self, kept: _Kept | None, own: Sequence[Window], repaints: Repaints) -> Changes | None:
         """None if nothing that was read before can be trusted."""
         paths, self._evented = self._evented, set()
         earlier = [box for _, boxes in self._lagging for box in boxes]
@@ -146,40 +153,22 @@ class Application:
             now = time.monotonic()
             self._lagging = [it for it in self._lagging if now - it[0] < BROWSER_LAG]
             self._lagging += [(now, repaints.changed)] if repaints.changed else []
-        if len(paths) >= _MAX_EVENTS or _layout(own, popups=False) != _layout(self._own, popups=False):
+        if not kept or len(paths) >= _MAX_EVENTS or _layout(own, popups=False) != _layout(kept.own, popups=False):
             return None
-        return Changes(paths, *repaints, earlier, _layout(own, popups=True) != _layout(self._own, popups=True))
+        return Changes(paths, *repaints, earlier, _layout(own, popups=True) != _layout(kept.own, popups=True))
 
-    async def _walk(
-        self,
-        remote: Remote,
-        known: dict[str, Node],
-        own: Sequence[Window],
-        windows: Sequence[Window],
-        screen: Box,
-        subject: str,
-    ) -> Tree:
-        async def outline(path: str) -> Outline | None:
-            if not (states := await remote.states(path)) & Is.SHOWING:
-                return None
-            title, box = await asyncio.gather(remote.get(path, "Accessible", "Name"), remote.box(path))
-            return Outline(title or "", box, bool(states & Is.ACTIVE))
 
-        paths = (await remote.children(ROOT))[-_MAX_TOP_LEVELS:]
-        showing = [it for it in zip(paths, await asyncio.gather(*map(outline, paths)), strict=True) if it[1]]
-        placed = place_all([it for _, it in showing if it], own)
-        popups, by_id = [it for it in own if it.kind == "popup"], {it.id: it for it in own}
-        walk = Walk(remote, popups, screen)
-        places = {showing[index][0]: Place(it, by_id[it.window].box, screen) for index, it in sorted(placed.items())}
-        tops = await asyncio.gather(*(walk.visit(path, place, known.get(path)) for path, place in places.items()))
-        listing, url = Listing(remote.name, windows, popups, screen), None
-        for top in filter(None, tops):
-            listing.add_window(top)
-            if by_id[top.placement.window].active:
-                url = _page_of(top)
-        self._tops = {top.path: top for top in tops if top and not walk.cut_short}
-        omitted = (f"{subject} has more elements than can be read, so some are not listed.",) if walk.cut_short else ()
-        return Tree(listing.finished(any(it.active for it in own)), url, omitted)
+def _failure(cause: str) -> Tree:
+    return Tree(omitted=(f"{cause}, so its elements are not listed.",))
+
+
+def _listed(name: str, tops: dict[str, Node], own: Sequence[Window], windows: Sequence[Window], screen: Box) -> Tree:
+    active = next((it.id for it in own if it.active), None)
+    listing = Listing(name, windows, [it for it in own if it.kind == "popup"], screen)
+    for top in tops.values():
+        listing.add_window(top)
+    url = next((_page_of(top) for top in tops.values() if top.placement.window == active), None)
+    return Tree(listing.finished(active), url)
 
 
 def _layout(windows: Sequence[Window], *, popups: bool) -> list[tuple[int, Box, bool]]:

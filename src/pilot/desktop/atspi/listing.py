@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from pilot.core.element import CONTAINER_ROLES, CONTROL_ROLES, FIELD_ROLES, MAX_VALUE_LENGTH, Element, Window
 from pilot.core.geometry import Box
-from pilot.desktop.atspi import wording
+from pilot.desktop.atspi import overlays, wording
 from pilot.desktop.atspi.codes import Is, Role
+from pilot.desktop.atspi.focus import Claim, focused_among
 from pilot.desktop.atspi.nodes import Node
 from pilot.desktop.atspi.placing import largest_uncovered
 
@@ -21,6 +22,7 @@ _ROWS = frozenset({Role.TABLE_ROW, Role.LIST_ITEM, Role.TREE_ITEM})
 _NEED_A_NAME = frozenset({"text", "heading", "listitem", "alert", "menu", "menuitem", "option", "cell"})
 _PARTS_OF_A_FIELD = frozenset({"text", "textbox", "heading", "listitem", "list"})
 _STAY_WITH_A_COMBO_BOX = frozenset({"textbox", "button"})
+_PUNCTUATION = frozenset(".,;:|•◦▪·()")
 _SMALLEST_PICTURE = 48
 
 
@@ -35,17 +37,16 @@ class Around(NamedTuple):
     headers: list[Element] | None = None
     """The column headers of its table that have been listed so far."""
     overlays: tuple[Node, ...] = ()
-    """The dialogs inside the window that lie above it."""
+    """What lies above it inside its window."""
 
 
 class Listing:
     def __init__(self, application: str, windows: Sequence[Window], popups: Sequence[Window], screen: Box):
         self._elements: list[Element] = []
-        self._claims: list[tuple[int, Node]] = []
+        self._claims: list[Claim] = []
         self._application = application
         self._popups = popups
         self._seen: set[str] = set()
-        self._active = next((it.id for it in windows if it.active), None)
         self._areas = {window.id: window.box.intersection(screen) for window in windows}
         self._covers = {
             window.id: [it.frame for it in windows[height + 1 :] if it.kind != "tooltip"]
@@ -53,34 +54,17 @@ class Listing:
         }
 
     def add_window(self, top: Node) -> None:
-        overlays = tuple(it for it in top.descendants() if _is_overlay(it))
+        around = Around(overlays=overlays.overlays_in(top))
         for child in _in_reading_order(top):
-            self._add(child, Around(overlays=overlays))
+            self._add(child, around)
 
-    def finished(self, has_focus: bool) -> tuple[Element, ...]:
-        """The elements, with `focused` on the one that keys go to. Toolkits leave that state on several."""
-        elements, popups = self._elements, {it.id for it in self._popups}
-        claims = [it for it in self._claims if has_focus and elements[it[0]].window in (self._active, *popups)]
-        only_paragraphs = all(node.role == Role.PARAGRAPH for _, node in claims)
-
-        def doubt(claim: tuple[int, Node]) -> tuple[int, ...]:
-            element, node = elements[claim[0]], claim[1]
-            # Calc's formula bar never gives the focus up. While it really has it, the sheet makes no claim.
-            formula_bar = (-1 if only_paragraphs else 1) if node.place.in_defunct else 0
-            in_grid = element.role in ("cell", "table")
-            return (
-                formula_bar,
-                "editable" not in element.states,
-                element.window not in popups,
-                not in_grid,
-                element.box.area,
-            )
-
-        if claims:
-            index = min(claims, key=doubt)[0]
-            states = tuple(sorted((*elements[index].states, "focused")))
-            elements[index] = dataclasses.replace(elements[index], states=states)
-        return tuple(elements)
+    def finished(self, active: int | None) -> tuple[Element, ...]:
+        """`active` is the application's window that has the focus, if one has."""
+        focused = None if active is None else focused_among(self._claims, active, [it.id for it in self._popups])
+        return tuple(
+            dataclasses.replace(it, states=tuple(sorted((*it.states, "focused")))) if it is focused else it
+            for it in self._elements
+        )
 
     def _add(self, node: Node, around: Around) -> None:
         # GTK 3 has an open menu both under its title and as a window.
@@ -96,7 +80,7 @@ class Listing:
         element = self._element(node, around)
         if element:
             if node.states & Is.FOCUSED:
-                self._claims.append((len(self._elements), node))
+                self._claims.append(Claim(element, node))
             self._elements.append(element)
             if element.role == "columnheader" and around.headers is not None:
                 around.headers.append(element)
@@ -124,7 +108,11 @@ class Listing:
             role = "option"
         name, value = wording.name_and_value(node, role)
         description = wording.clean(node.description)
-        owner = around.owner if around.owner and around.owner.window == window else None
+        owner = (
+            around.owner
+            if around.owner and around.owner.window == window and around.owner.box.intersection(box)
+            else None
+        )
         if _adds_nothing(node, role, name or description, owner):
             return None
         states = wording.states_of(node, role)
@@ -150,7 +138,7 @@ class Listing:
         box = box and area and box.intersection(area)
         covers = self._covers[window]
         if around.overlays and role not in CONTAINER_ROLES:
-            covers = covers + [it.box for it in around.overlays if it.placement.window == window]
+            covers = covers + [it.box for it in around.overlays if overlays.covers(it, node)]
         if box and covers:
             box = largest_uncovered(box, covers)
         return (window, box) if box and box.width > 2 and box.height > 2 else None
@@ -161,8 +149,8 @@ def _adds_nothing(node: Node, role: str, caption: str, owner: Element | None) ->
         return True
     if role == "image" and not caption and min(node.box.width, node.box.height) < _SMALLEST_PICTURE:
         return True
-    if role == "text" and not any(map(str.isalnum, caption)) and node.place.web and len(caption) < 2:
-        return caption in ".,;:|•◦▪·()"
+    if role == "text" and node.place.web and caption in _PUNCTUATION:
+        return True
     if owner is None:
         return False
     if owner.role in FIELD_ROLES and owner.role != "combobox":
@@ -172,13 +160,6 @@ def _adds_nothing(node: Node, role: str, caption: str, owner: Element | None) ->
     if role in ("text", "image", "cell", "heading"):
         return caption in owner.name and (owner.role in CONTROL_ROLES or role != "heading")
     return role == owner.role == "scrollbar"
-
-
-def _is_overlay(node: Node) -> bool:
-    """A page's dialog or a GTK 3 popover. A dialog that fills the page and is not modal is a clear wrapper."""
-    if node.states & Is.MODAL:
-        return node.role in (Role.DIALOG, Role.PANEL, Role.ALERT)
-    return node.role == Role.DIALOG and node.place.web and 2 * node.box.area < node.place.clip.area
 
 
 def _in_reading_order(parent: Node) -> list[Node]:

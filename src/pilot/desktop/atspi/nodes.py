@@ -86,6 +86,8 @@ class Changes:
             below
             or node.path in self.paths
             or _touches(reach, self.changed)
+            # A script can change the address and nothing on the page.
+            or (node.url and (self.changed or self.changed_earlier))
             or not self.paths.isdisjoint(node.watched)
             or (self.popups_changed and (node.place.floating or node.role in OPENERS))
         ):

@@ -38,24 +38,25 @@ class Placement(NamedTuple):
 class Outline(NamedTuple):
     """A top-level object as its application reports it."""
 
+    path: str
     title: str
     box: Box
     active: bool
 
 
-def place_all(outlines: Sequence[Outline], windows: Sequence[Window]) -> dict[int, Placement]:
-    """Pair top-level objects, by index, with the X windows that show them. The closest pairs are made first."""
+def place_all(outlines: Sequence[Outline], windows: Sequence[Window]) -> dict[str, Placement]:
+    """Pair top-level objects, by path, with the X windows that show them. The closest pairs are made first."""
     pairs = [
-        (fit[0], -height, index, fit[1])
-        for index, outline in enumerate(outlines)
+        (fit[0], -height, outline.path, fit[1])
+        for outline in outlines
         for height, window in enumerate(windows)
         for edge in (window.box, window.frame)
         if (fit := _fit(outline, window, edge))
     ]
-    placements: dict[int, Placement] = {}
-    for *_, index, placement in sorted(pairs):
-        if index not in placements and all(it.window != placement.window for it in placements.values()):
-            placements[index] = placement
+    placements: dict[str, Placement] = {}
+    for *_, path, placement in sorted(pairs):
+        if path not in placements and all(it.window != placement.window for it in placements.values()):
+            placements[path] = placement
     return placements
 
 

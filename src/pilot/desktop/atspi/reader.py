@@ -67,12 +67,9 @@ class AccessibilityReader:
                 except BaseException:
                     self.forget()
                     raise
-                # A browser maps its window well before it has a document. One that never gets any is waited for once.
-                waiting = active and _BROWSER.search(active.app) and active.kind == "normal" and tree.url is None
-                if not waiting or not active or tree.omitted or self._pageless == (active.id, active.title):
-                    return tree
-                if time.monotonic() > deadline:
-                    self._pageless = (active.id, active.title)
+                pageless = (active.id, active.title) if active and _lacks_its_page(active, tree) else None
+                if pageless in (None, self._pageless) or time.monotonic() > deadline:
+                    self._pageless = pageless
                     return tree
                 await asyncio.sleep(0.05)
 
@@ -176,6 +173,13 @@ class AccessibilityReader:
             return Tree()
         tree = await application.read(strays, windows, repaints, screen)
         return Tree(tree.elements, tree.url)
+
+
+def _lacks_its_page(window: Window, tree: Tree) -> bool:
+    """A browser maps its window well before it has a document. One with a focused button is showing a dialog."""
+    if tree.url or tree.omitted or window.kind != "normal" or not _BROWSER.search(window.app):
+        return False
+    return not any(it.role == "button" and "focused" in it.states for it in tree.elements)
 
 
 def _address_on_root_window() -> str | None:

@@ -69,9 +69,10 @@ class Remote:
 
     async def text(self, path: str, limit: int | None = None) -> str | None:
         end = -1
-        # Toolkits disagree on an end past the last character.
-        if limit is not None and (await self.get(path, "Text", "CharacterCount") or 0) > limit:
-            end = limit
+        # Toolkits disagree on an end past the last character, and GTK 4 does not take -1 for the last.
+        if limit is not None or self.toolkit == Toolkit.GTK4:
+            length = await self.get(path, "Text", "CharacterCount") or 0
+            end = min(length, limit or length)
         text = await self.ask(path, "Text", "GetText", "ii", 0, end)
         return None if text is None else str(text)
 

@@ -74,6 +74,8 @@ class Sheet:
         known.update((it.path, it) for it in read)
         read = await asyncio.gather(*(self._cell(it, *places[it]) for it in places if it not in known))
         known.update((it.path, it) for it in read)
+        for cell in known.values():
+            cell.may_have_moved = False
         return [known[it] for it in places]
 
     async def _at(self, point: Point) -> tuple[int, int] | None:

@@ -11,13 +11,14 @@ from pilot.core.geometry import Box
 from pilot.desktop.atspi import crowds, details
 from pilot.desktop.atspi.codes import EMBEDDED_OBJECT, Is, Role, Toolkit
 from pilot.desktop.atspi.nodes import OPENERS, Node, Place
-from pilot.desktop.atspi.placing import SLACK, Placement, corrected_for_office, in_its_popup
-from pilot.desktop.atspi.remote import NOWHERE, Remote, box_of
+from pilot.desktop.atspi.placing import SLACK, Outline, Placement, corrected_for_office, in_its_popup, place_all
+from pilot.desktop.atspi.remote import NOWHERE, ROOT, Remote, box_of
 from pilot.desktop.atspi.sheets import Sheet
 
 T = TypeVar("T")
 MAX_DEPTH = 100
 MAX_VISITS = 20_000
+_MAX_TOP_LEVELS = 200
 _CLIPPERS = frozenset({
     Role.SCROLL_PANE, Role.VIEWPORT, Role.INTERNAL_FRAME, Role.DOCUMENT_WEB, Role.DOCUMENT_SPREADSHEET,
     Role.DOCUMENT_TEXT, Role.LIST_BOX, Role.TEXT,
@@ -30,7 +31,9 @@ _FIXED_ENDS = 3
 
 
 class Walk:
-    def __init__(self, remote: Remote, popups: Sequence[Window], screen: Box):
+    def __init__(self, remote: Remote, popups: Sequence[Window], screen: Box, contents: dict[str, str]):
+        """`contents` maps each Chromium window to the child that fills it, and is kept up to date."""
+        self._contents = contents
         self.cut_short = False
         self._remote = remote
         self._popups = popups
@@ -41,7 +44,25 @@ class Walk:
             remote.toolkit, Is.SHOWING
         )
 
-    async def visit(self, path: str, place: Place, old: Node | None) -> Node | None:
+    async def windows(self, own: Sequence[Window], known: dict[str, Node]) -> dict[str, Node]:
+        """The top-level objects that `own` show, by path. Nodes in `known` that are not flagged are used again."""
+        paths = (await self._remote.children(ROOT))[-_MAX_TOP_LEVELS:]
+        for gone in self._contents.keys() - paths:
+            del self._contents[gone]
+        outlines = [it for it in await asyncio.gather(*map(self._outline, paths)) if it]
+        areas = {it.id: it.box for it in own}
+        places = {path: Place(it, areas[it.window], self._screen) for path, it in place_all(outlines, own).items()}
+        tops = await asyncio.gather(*(self._visit(it, places[it], known.get(it)) for it in paths if it in places))
+        return {top.path: top for top in tops if top}
+
+    async def _outline(self, path: str) -> Outline | None:
+        remote = self._remote
+        if not (states := await remote.states(path)) & Is.SHOWING:
+            return None
+        extents, title = remote.extents(path), await remote.get(path, "Accessible", "Name")
+        return Outline(path, title or "", box_of(await extents), bool(states & Is.ACTIVE))
+
+    async def _visit(self, path: str, place: Place, old: Node | None) -> Node | None:
         remote = self._remote
         if old and not old.stale and old.place == place:
             if not old.may_have_moved or old.placement.to_screen(await remote.box(path)) == old.box:
@@ -104,6 +125,9 @@ class Walk:
             await self._read_table(node, inner, old)
         elif node.child_count:
             paths = await crowds.visible_children(remote, node, inner.clip)
+            if remote.toolkit == Toolkit.CHROMIUM and not node.place.depth:
+                node.children = await self._visit_window(node, paths, inner, old)
+                return
             node.children = await self._visit_all(node, paths, inner, old)
             if inner.web and (node.role == Role.DOCUMENT_WEB or node.box.height >= inner.clip.height):
                 node.children += await self._fixed_within(node, paths, inner, _FIXED_DEPTH)
@@ -149,12 +173,19 @@ class Walk:
         known = {it.path: it for it in old.children if not it.made_up} if old else {}
         found = {path: it for path, it in known.items() if not (it.stale or it.may_have_moved) and it.place == place}
         unread = [path for path in paths if path not in found]
-        visits = [self.visit(path, place, known.get(path)) for path in unread]
+        visits = [self._visit(path, place, known.get(path)) for path in unread]
         # An only child needs no task of its own.
         nodes = [await visits[0]] if len(visits) == 1 else await asyncio.gather(*visits)
         found.update((path, node) for path, node in zip(unread, nodes, strict=True) if node)
         parent.watched += [path for path in unread if path not in found]
         return [found[path] for path in paths if path in found]
+
+    async def _visit_window(self, window: Node, paths: list[str], inner: Place, old: Node | None) -> list[Node]:
+        """Chromium disowns a window's content while its find bar or a dialog has the focus, yet answers for it."""
+        content = self._contents.get(window.path)
+        children = await self._visit_all(window, dict.fromkeys([content, *paths] if content else paths), inner, old)
+        self._contents.update((window.path, it.path) for it in children[:1] if it.box == window.box)
+        return children
 
     async def _read_table(self, table: Node, inner: Place, old: Node | None) -> None:
         columns = await crowds.table_headers(self._remote, table)
