@@ -117,13 +117,15 @@ async def test_a_display_that_is_missing_or_unfit_is_named_with_the_cause(start_
         await HostedDesktop.start(None)
 
 
-async def test_windows_focus_and_typing_work_without_a_window_manager(start_xvfb, share):
+async def test_windows_focus_typing_and_settling_work_without_a_window_manager(start_xvfb, share):
     start_xvfb()
     async with own_display() as desktop:
         lower = await Witness.start(desktop, share, title="Lower", at=(10, 20), env={"NO_AT_BRIDGE": 1})
         await Witness.start(desktop, share, title="Upper", at=(50, 60), env={"NO_AT_BRIDGE": 1})
         await desktop.focus_window(lower.window)
+        mark = await desktop.change_mark()
         await desktop.type_text("Grüße", lower.window)
+        assert (await desktop.settle(mark, 30, 30)).changed
         await lower.expect_value("Name", "Grüße")
         listed = [(it.title, it.box[:2], it.active) for it in await desktop.windows()]
         assert listed == [("Upper", (50, 60), False), ("Lower", (10, 20), True)]

@@ -227,8 +227,10 @@ def _open(name: str) -> Any:
     if missing := [it for it in ("XTEST", "DAMAGE", "XKEYBOARD") if it not in display.list_extensions()]:
         display.close()
         raise DesktopUnavailableError(f"Display unavailable: {name} lacks {' and '.join(missing)}. Use a sandbox.")
-    # python-xlib files RandR's errors under the core's numbers, and then cannot parse the core's.
-    display.display.error_classes.update(error.xerror_class)
+    # python-xlib shares these tables between connections, so the next one to open would overwrite ours. It also files
+    # RandR's errors under the core's numbers, and then cannot parse the core's.
+    display.display.event_classes = dict(display.display.event_classes)
+    display.display.error_classes = dict(error.xerror_class)
     # Requests without a reply fail only when their window has just gone, which is no fault.
     display.set_error_handler(lambda *_: None)
     return display
