@@ -20,6 +20,7 @@ _WORDS = re.compile(f"[^{EMBEDDED_OBJECT}\\s](?:[^{EMBEDDED_OBJECT}]*[^{EMBEDDED
 # Chromium gives every object up to four actions, and six more to one that scrolls.
 _SCROLLING_ACTIONS = 6
 _MAX_NESTING = 8
+_LONGEST_PASSWORD = 100_000
 
 
 def kind_of(role: int, states: int, place: Place) -> str | None:
@@ -65,9 +66,9 @@ def _has_page_text(remote: Remote, node: Node) -> bool:
 
 async def field_text(remote: Remote, path: str, role: int, limit: int | None, depth: int = 0) -> str | None:
     """The text with that of embedded blocks in its place, and bullets for a password, which not every toolkit hides."""
+    if role == Role.PASSWORD_TEXT:
+        return "•" * min(int(await remote.get(path, "Text", "CharacterCount") or 0), _LONGEST_PASSWORD)
     text = await remote.text(path, limit)
-    if text and role == Role.PASSWORD_TEXT:
-        return "•" * len(text)
     if not text or remote.toolkit not in BROWSERS or role == Role.COMBO_BOX:
         return text and text.replace(EMBEDDED_OBJECT, "")
     # An empty block holds a line break, to keep its height.

@@ -86,6 +86,7 @@ class Changes:
             below
             or node.path in self.paths
             or _touches(reach, self.changed)
+            or (node.role == Role.DOCUMENT_WEB and not node.children)
             # A script can change the address and nothing on the page.
             or (node.url and (self.changed or self.changed_earlier))
             or not self.paths.isdisjoint(node.watched)

@@ -7,6 +7,7 @@ import os
 import re
 import time
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
 
@@ -26,6 +27,7 @@ from pilot.desktop.protocol import Screen, Tree
 BUS_TIMEOUT = 5.0
 PAGE_TIMEOUT = 3.0
 NO_BUS = "There is no accessibility bus, so no application's elements are listed."
+NO_PAGE = "The browser has not exposed its page yet, so the page's elements are not listed."
 _REGISTRY = "org.a11y.atspi.Registry"
 _EVENTS = (
     "object:state-changed", "object:children-changed", "object:property-change", "object:text-changed",
@@ -68,9 +70,12 @@ class AccessibilityReader:
                     self.forget()
                     raise
                 pageless = (active.id, active.title) if active and _lacks_its_page(active, tree) else None
+                if pageless:
+                    # No event says that a page's tree has been attached.
+                    self.forget()
                 if pageless in (None, self._pageless) or time.monotonic() > deadline:
                     self._pageless = pageless
-                    return tree
+                    return replace(tree, omitted=(NO_PAGE,)) if pageless else tree
                 await asyncio.sleep(0.05)
 
     async def full_text(self, handle: str) -> str | None:

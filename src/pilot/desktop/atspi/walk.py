@@ -39,10 +39,6 @@ class Walk:
         self._popups = popups
         self._screen = screen
         self._visits = 0
-        # GTK 4 sets SHOWING on windows only. Calc's formula bar sits in a panel that calls itself defunct.
-        self._showing = {Toolkit.GTK4.value: Is.VISIBLE, Toolkit.GTK3.value: Is.SHOWING | Is.DEFUNCT}.get(
-            remote.toolkit, Is.SHOWING
-        )
 
     async def windows(self, own: Sequence[Window], known: dict[str, Node]) -> dict[str, Node]:
         """The top-level objects that `own` show, by path. Nodes in `known` that are not flagged are used again."""
@@ -74,7 +70,7 @@ class Walk:
             self.cut_short = True
             return None
         states = await remote.states(path)
-        if not states & self._showing:
+        if not await self._is_showing(path, states, place):
             return None
         extents, asked_role = remote.extents(path), remote.ask(path, "Accessible", "GetRole")
         name, description, count = await remote.basics(path)
@@ -82,8 +78,8 @@ class Walk:
         placement = self._placement(role, own_box, place)
         box = NOWHERE if own_box is NOWHERE else placement.to_screen(own_box)
         if role == Role.PARAGRAPH and place.parent_role == Role.PANEL and not place.web:
-            # In LibreOffice's fields a paragraph is only as wide as its text.
-            box = Box(place.parent_box.x, box.y, place.parent_box.width, box.height)
+            # In LibreOffice's fields a paragraph is only as large as its text.
+            box = Box.from_corners(place.parent_box.x, box.y, place.parent_box.right, place.parent_box.bottom)
         kind = details.kind_of(role, states, place)
         node = Node(path, role, kind, states, box, place, placement, name, description, count)
         if not await self._is_in_sight(node):
@@ -92,10 +88,25 @@ class Walk:
         await self._read_children(node, old)
         return node
 
+    async def _is_showing(self, path: str, states: int, place: Place) -> bool:
+        if states & Is.SHOWING:
+            return True
+        if self._remote.toolkit != Toolkit.GTK3:
+            # GTK 4 sets SHOWING on windows only.
+            return self._remote.toolkit == Toolkit.GTK4 and bool(states & Is.VISIBLE)
+        # Calc denies that it shows a pane of frozen rows, and its formula bar is in a panel that calls itself defunct.
+        if states & Is.VISIBLE and place.parent_role in (Role.SCROLL_PANE, Role.DOCUMENT_SPREADSHEET):
+            return await self._remote.ask(path, "Accessible", "GetRole") in (Role.DOCUMENT_SPREADSHEET, Role.TABLE)
+        return bool(states & Is.DEFUNCT)
+
     def _placement(self, role: int, own_box: Box, place: Place) -> Placement:
         box = place.placement.to_screen(own_box)
         if self._remote.toolkit == Toolkit.GTK3:
             return corrected_for_office(place.placement, role, box, place.parent_box)
+        if self._remote.toolkit == Toolkit.CHROMIUM and role == Role.DOCUMENT_WEB and not place.web:
+            # Chromium measures its own widgets in scaled units and a page in pixels.
+            in_pixels = place.placement.scale != 1 and box.width > place.parent_box.width + SLACK
+            return Placement(place.placement.window) if in_pixels else place.placement
         if place.web or not self._popups:
             return place.placement
         popover = self._remote.toolkit == Toolkit.GTK4 and role in _POPOVERS
