@@ -1,10 +1,12 @@
 import os
+import socket
 
 import pytest
 from hypothesis import settings
 
 from pilot.desktop.host.client import HostedDesktop
 from pilot.desktop.spec import SandboxSpec, Share
+from tests.support.pilots import workplace
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -24,6 +26,32 @@ def isolated_from_the_developer(tmp_path_factory):
         patch.setenv("PILOT_HOME", str(tmp_path_factory.mktemp("home")))
         patch.chdir(tmp_path_factory.mktemp("cwd"))
         yield
+
+
+@pytest.fixture(autouse=True)
+def loopback_only(monkeypatch):
+    """A mistake in a test or in Pilot must not reach a real provider, a proxy or a metadata service."""
+    monkeypatch.setenv("no_proxy", "*")
+    resolve, connect, strays = socket.getaddrinfo, socket.socket.connect, []
+
+    def allow(host):
+        if host not in ("127.0.0.1", b"127.0.0.1"):
+            strays.append(host)
+            raise OSError(f"{host} is not the test's own server")
+
+    def guarded_resolve(host, *rest, **options):
+        allow(host)
+        return resolve(host, *rest, **options)
+
+    def guarded_connect(self, address):
+        if self.family in (socket.AF_INET, socket.AF_INET6):
+            allow(address[0])
+        return connect(self, address)
+
+    monkeypatch.setattr(socket, "getaddrinfo", guarded_resolve)
+    monkeypatch.setattr(socket.socket, "connect", guarded_connect)
+    yield
+    assert strays == []
 
 
 @pytest.fixture
@@ -50,3 +78,9 @@ async def start_sandbox(share):
 @pytest.fixture
 async def desktop(start_sandbox):
     return await start_sandbox()
+
+
+@pytest.fixture
+async def place(share):
+    async with workplace(share) as started:
+        yield started

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,11 +19,14 @@ from pilot.llm import Reply
 MAX_REPLY_LENGTH = 400_000
 MAX_ACTIONS = 50
 _FENCE = r"```[\w-]*[ \t]*\r?\n"
-_ACTION_LINE = re.compile(rf"^[ \t*#>-]*(?:ACTION|Action)S?(?: ?\d+)?[ *]*:[*\s]*(?:{_FENCE}\s*|`+)?", re.M)
-_BARE_CALL = re.compile(rf"(?:\A|{_FENCE})\s*(?={CALL_START.pattern})")
+_CALLS_START = re.compile(
+    rf"(?P<line>^[ \t*#>-]*(?:ACTION|Action)S?(?: ?\d+)?[ *]*:[*\s]*(?:{_FENCE}\s*|`+)?)"
+    rf"|(?:\A|{_FENCE})\s*(?=(?:agent\.)?(?P<name>\w+)[ \t]*\()"
+    r'|(?P<json>^[ \t]*|<tool_call>\s*|\[TOOL_CALLS\]\s*|<\|python_tag\|>)(?=(?:\[\s*)?\{\s*")',
+    re.M,
+)
 _NEXT_CALL = re.compile(rf"`?[ \t]*(?:#[^\n]*)?(?:;|\r?\n)\s*(?={CALL_START.pattern})")
 _END_OF_LINE = re.compile(r"[ \t`*;.]*(?:#[^\n]*)?(?:\r?\n|\Z)")
-_JSON_START = re.compile(r"(?:^[ \t]*|<tool_call>\s*|\[TOOL_CALLS\]\s*|<\|python_tag\|>)(?=\[?\s*\{)", re.M)
 _PRIVATE_THINKING = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.S)
 _HEADINGS = re.compile(r"^[ \t*]*(?:VERIFY|OBSERVATION|THOUGHT)[ *]*:[ *]*|```[\w-]*|</?tool_call>", re.M)
 
@@ -61,22 +63,26 @@ def decision_in(reply: Reply, registry: Registry, seen: Snapshot) -> Decision:
 
 
 def _written_calls(text: str, registry: Registry) -> tuple[int, list[Call]]:
-    """Where the actions begin, and the calls."""
-    bare = next((it for it in _BARE_CALL.finditer(text) if it[1] in registry), None)
-    line = _ACTION_LINE.search(text)
-    # Whichever comes first, since the other may be inside its quoted text.
-    if bare and not (line and (line.start() < bare.end() or bare[0].lstrip().startswith("```"))):
-        return bare.start(), _calls_from(text, bare.end())[0]
-    if line:
-        return line.start(), list(_action_lines(text))
-    return _json_calls(text)
+    """Where the actions begin, and the calls.
 
-
-def _action_lines(text: str) -> Iterator[Call]:
+    It reads from left to right, so that what stands inside a call's quotes is never taken for another call. ACTION
+    lines outrank code and JSON, which may be examples in the reasoning.
+    """
+    lines: list[tuple[int, list[Call]]] = []
+    blocks: list[tuple[int, Any]] = []
     position = 0
-    while line := _ACTION_LINE.search(text, position):
-        calls, position = _calls_from(text, line.end())
-        yield from calls
+    while start := _CALLS_START.search(text, position):
+        if start["json"] is not None:
+            value, position = _json_at(text, start.end())
+            blocks.append((start.start(), value))
+        elif start["line"] is not None or start["name"] in registry:
+            calls, position = _calls_from(text, start.end())
+            (blocks if start["line"] is None else lines).append((start.start(), calls))
+        else:
+            position = start.end() + 1
+    found = lines or blocks
+    items = [item for _, block in found for item in _items_of(block)]
+    return found[0][0] if found else len(text), [it if isinstance(it, Call) else _json_call(it) for it in items]
 
 
 def _calls_from(text: str, position: int) -> tuple[list[Call], int]:
@@ -94,18 +100,16 @@ def _calls_from(text: str, position: int) -> tuple[list[Call], int]:
     return calls, position
 
 
-def _json_calls(text: str) -> tuple[int, list[Call]]:
-    first, position = len(text), 0
-    calls: list[Call] = []
-    while start := _JSON_START.search(text, position):
-        try:
-            value, position = json.JSONDecoder(strict=False).raw_decode(text, start.end())
-        except (ValueError, RecursionError):
-            raise ActionSyntaxError("Its JSON is cut off or not valid.") from None
-        first = min(first, start.start())
-        items = value.get("tool_calls", [value]) if isinstance(value, dict) else value
-        calls += map(_json_call, items if isinstance(items, list) else [items])
-    return first, calls
+def _json_at(text: str, position: int) -> tuple[Any, int]:
+    try:
+        return json.JSONDecoder(strict=False).raw_decode(text, position)
+    except (ValueError, RecursionError):
+        raise ActionSyntaxError("Its JSON is cut off or not valid.") from None
+
+
+def _items_of(block: Any) -> list[Any]:
+    items = block.get("tool_calls", block) if isinstance(block, dict) else block
+    return items if isinstance(items, list) else [items]
 
 
 def _json_call(item: Any) -> Call:

@@ -24,8 +24,10 @@ def changes_between(before: Snapshot, after: Snapshot) -> list[str]:
     if after.url and before.url and after.url != before.url:
         changes.append(f"the URL is now {quoted(after.url)}")
     lasting = {it.id for it in before.windows} & {it.id for it in after.windows}
+    # What a passing window covered or uncovered has not come or gone.
+    covers = [it.frame for it in (*before.windows, *after.windows) if it.id not in lasting]
     old, new = ([it for it in side.elements if it.window in lasting and not is_clock(it)] for side in (before, after))
-    return [*changes, *_first_few(list(_updates(old, new))), *_comings_and_goings(old, new)]
+    return [*changes, *_first_few(list(_updates(old, new))), *_comings_and_goings(old, new, covers)]
 
 
 def repainted_area(before: Image.Image, after: Image.Image, ignoring: Sequence[Box]) -> Box | None:
@@ -71,8 +73,10 @@ def _updates(old: list[Element], new: list[Element]) -> Iterator[str]:
             yield f"{named(element)} is now {'disabled' if 'disabled' in element.states else 'enabled'}"
 
 
-def _comings_and_goings(old: list[Element], new: list[Element]) -> Iterator[str]:
-    before, after = (Counter(named(it) for it in side if it.caption and not is_sheet_cell(it)) for side in (old, new))
+def _comings_and_goings(old: list[Element], new: list[Element], covers: list[Box]) -> Iterator[str]:
+    covered = {named(it) for it in (*old, *new) if any(map(it.box.intersection, covers))}
+    names = ((named(it) for it in side if it.caption and not is_sheet_cell(it)) for side in (old, new))
+    before, after = (Counter(name for name in side if name not in covered) for side in names)
     if appeared := list(after - before):
         yield f"new: {', '.join(_first_few(appeared))}"
     elif gone := list(before - after):

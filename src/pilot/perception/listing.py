@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from pilot.core.element import CONTAINER_ROLES, CONTROL_ROLES, PICTURE_ROLES, Element, Snapshot
+from pilot.core.element import CONTAINER_ROLES, CONTROL_ROLES, FIELD_ROLES, PICTURE_ROLES, Element, Snapshot
 from pilot.core.geometry import Viewport
 from pilot.perception.ocr import DOUBTFUL_BELOW
 from pilot.perception.wording import is_sheet_cell, named, quoted, titled
@@ -59,13 +59,20 @@ def _header(snapshot: Snapshot) -> Iterator[str]:
 
 
 def _lines(snapshot: Snapshot, viewport: Viewport) -> Iterator[_Line]:
-    worth_listing = (it for it in snapshot.elements if not (is_sheet_cell(it) and not it.value))
+    following = [*snapshot.elements[1:], None]
+    worth_listing = (it for it, then in zip(snapshot.elements, following, strict=False) if _says_something(it, then))
     for (_, row), group in groupby(worth_listing, key=lambda it: (it.window, it.row)):
         if row:
             cells = list(group)
             yield _Line(" | ".join(_entry(cell, viewport) for cell in cells), cells)
         else:
             yield from (_Line(_entry(element, viewport), [element]) for element in group)
+
+
+def _says_something(element: Element, following: Element | None) -> bool:
+    if element.role == "text" and following and following.role in FIELD_ROLES:
+        return element.name.strip() != following.caption.strip()
+    return bool(element.value) or not is_sheet_cell(element)
 
 
 def _entry(element: Element, viewport: Viewport) -> str:
@@ -76,7 +83,7 @@ def _entry(element: Element, viewport: Viewport) -> str:
         words.append("ocr" if element.source == "ocr" else element.role)
     if element.caption:
         words.append(quoted(element.name if element.role == "cell" else element.caption, 300))
-    if element.value is not None and element.value != element.name:
+    if element.value is not None and (element.value != element.name or element.role in FIELD_ROLES):
         words.append(f"= {quoted(element.value, 1000 if 'focused' in element.states else 300)}")
     words += [state for state in element.states if state not in _UNSAID_STATES]
     if element.confidence < DOUBTFUL_BELOW:

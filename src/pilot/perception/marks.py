@@ -30,7 +30,8 @@ def marked(image: Image.Image, viewport: Viewport, elements: Iterable[Element]) 
         pen.rectangle((box.x, box.y, box.right - 1, box.bottom - 1), outline=_COLOURS[number % len(_COLOURS)])
     tags: list[Box] = []
     for number, box in boxes.items():
-        tag = _place_tag(box, round(_font().getlength(str(number))) + 3, original, tags)
+        others = [other for other in boxes.values() if not other.encloses(box)]
+        tag = _place_tag(box, round(_font().getlength(str(number))) + 3, original, [*tags, *others])
         tags.append(tag)
         pen.rectangle((tag.x, tag.y, tag.right - 1, tag.bottom - 1), fill=_COLOURS[number % len(_COLOURS)])
         pen.text((tag.x + 1, tag.y - 2), str(number), fill="white", font=_font())
@@ -50,19 +51,20 @@ def _deserves_mark(element: Element) -> bool:
 
 
 def _place_tag(box: Box, width: int, screen: Image.Image, taken: list[Box]) -> Box:
-    """The corner of the box at which the tag hides least."""
+    """The corner at which the tag hides least, and cannot be taken for a neighbour's."""
     lefts = (box.x, box.right - width)
-    tops = (box.y, box.bottom - _TAG_HEIGHT, box.y - _TAG_HEIGHT // 2, box.bottom - _TAG_HEIGHT // 2)
+    tops = (box.y, box.bottom - _TAG_HEIGHT, box.y - _TAG_HEIGHT // 2)
     places = [Box(left, top, width, _TAG_HEIGHT) for top in tops for left in lefts]
     if box.height < 2 * _TAG_HEIGHT:
         places += [Box(left, box.y, width, _TAG_HEIGHT) for left in (box.x - width, box.right)]
-    whole = Box(0, 0, *screen.size)
+    whole, reach = Box(0, 0, *screen.size), box.grown(width)
+    taken = [other for other in taken if reach.intersection(other)]
 
     def harm(tag: Box) -> tuple[bool, bool, int]:
         shades = screen.crop(tag.corners).histogram()
         usual = shades.index(max(shades))
         hidden = tag.area - sum(shades[max(usual - 40, 0) : usual + 40])
-        return not whole.encloses(tag), any(tag.intersection(other) for other in taken), hidden // 6
+        return not whole.encloses(tag), any(map(tag.grown(-1).intersection, taken)), hidden // 12
 
     return min(places, key=harm)
 

@@ -12,6 +12,8 @@ from pilot.perception.ocr import Phrase
 # A smaller picture is an icon, and reading it gives noise.
 _SMALLEST_PICTURE = (60, 24)
 _FARTHEST_LABEL = 250
+# More is a notice that happens to stand beside the field.
+_MOST_LABEL_WORDS = 6
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,6 @@ def _nearest_label(field: Element, elements: Sequence[Element]) -> str:
     ]
     above = [it for it in near if abs(it.box.x - box.x) <= 12 and -2 <= box.y - it.box.bottom <= 16]
     for neighbours in (sorted(left, key=lambda it: -it.box.right), above):
-        if neighbours and neighbours[0].role == "text":
+        if neighbours and neighbours[0].role == "text" and len(neighbours[0].name.split()) <= _MOST_LABEL_WORDS:
             return neighbours[0].name
     return ""

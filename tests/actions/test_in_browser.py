@@ -1,0 +1,102 @@
+"""Actions in real Chromium, judged by what the server received."""
+
+import pytest
+
+from tests.support.pilots import number_of, workplace
+from tests.support.web import serving
+
+FORM = """<!doctype html><title>Slow</title><style>input, button { display: block; margin: 12px }</style>
+<form method="post">
+<input name="code" aria-label="Code" maxlength="3">
+<input name="city" aria-label="City" oninput="if (event.data && 'Berlin'.startsWith(value)) {
+  const typed = value.length; value = 'Berlin'; setSelectionRange(typed, 6) }">
+<input name="count" aria-label="Count" type="number" value="1">
+<button type="button" disabled>Archive</button>
+<button type="button" onclick="setTimeout(() => form.submit(), 3000)">Submit</button>
+</form>"""
+LIST = """<!doctype html><title>Fruit</title><form method="post"><table border>
+<tr><th>Fruit<th>Stock<th>Action
+<tr id="first"><td>Apples<td>12<td><button name="delete" value="Apples">Delete</button>
+<tr><td>Oranges<td>0<td><button name="delete" value="Oranges">Delete</button>
+</table></form>
+<button onclick="first.before(first.cloneNode(true)); first.cells[0].innerText = 'Limes'">Insert</button>
+<button onclick="first.nextElementSibling.remove()">Remove</button>
+<canvas id="c" width="300" height="60" style="display: block"></canvas>
+<script>const pen = c.getContext("2d"); pen.font = "20px sans-serif"; pen.fillText("Invoice 4711", 20, 35)</script>"""
+SPINNER = """<!doctype html><title>Busy</title><style>@keyframes turn { to { rotate: 360deg } }</style>
+<button onclick="wheel.hidden = false">Load</button>
+<div id="wheel" hidden style="margin: 80px; width: 90px; height: 90px; background: red; animation: turn 1s infinite linear">"""
+
+
+@pytest.fixture(scope="module")
+async def browser(tmp_path_factory):
+    async with workplace(tmp_path_factory.mktemp("share")) as place:
+        yield place
+
+
+async def showing(browser, site, text, **settings):
+    pilot = browser.pilot(settings=settings)
+    results = await pilot.act(f'open("{site.url}")', f'wait(60, until_text="{text}")')
+    assert [result.outcome for result in results] == ["confirmed"] * 2, results
+    return pilot
+
+
+async def test_a_slow_submit_is_waited_for_and_sent_once(browser):
+    with serving(FORM) as site:
+        pilot = await showing(browser, site, "Submit", **{"execution.effect_timeout": 15})
+        (result,) = await pilot.act('click("Submit")')
+        assert (result.outcome, len(site.posts)) == ("changed", 1)
+
+
+async def test_text_that_a_field_cuts_short_is_not_submitted(browser):
+    with serving(FORM) as site:
+        pilot = await showing(browser, site, "Submit")
+        (typed,) = await pilot.act('type("12345", description="Code", enter=True)')
+        assert (typed.outcome, site.posts) == ("failed", [])
+        assert '"123"' in typed.detail
+        assert (await pilot.act('click("Archive")'))[0].outcome == "refused"
+
+
+async def test_an_inline_completion_is_removed_and_a_number_is_replaced(browser):
+    with serving(FORM) as site:
+        pilot = await showing(browser, site, "Submit")
+        results = await pilot.act(
+            'type("Ber", description="City")', 'type("12", description="Count", overwrite=True)',
+            'click("Submit")', 'wait(until_text="Thank you")',
+        )  # fmt: skip
+        assert site.posts == [{"code": "", "city": "Ber", "count": "12"}], results
+
+
+async def test_a_button_keeps_to_its_row_when_another_is_inserted_above(browser):
+    with serving(LIST) as site:
+        pilot = await showing(browser, site, "Oranges")
+        oranges = [it.id for it in (await pilot.observe()).elements if it.name == "Delete" and it.role == "button"][1]
+        await pilot.act('click("Insert")', f"click(element={oranges})", 'wait(until_text="Thank you")')
+        assert site.posts == [{"delete": "Oranges"}]
+
+
+async def test_a_button_that_was_removed_is_not_confused_with_its_twin(browser):
+    with serving(LIST) as site:
+        pilot = await showing(browser, site, "Oranges")
+        seen = await pilot.observe()
+        oranges = [it.id for it in seen.elements if it.name == "Delete" and it.role == "button"][1]
+        results = await pilot.act(f"click(element={number_of(seen, 'Remove')})", f"click(element={oranges})")
+        assert ([result.outcome for result in results], site.posts) == (["changed", "refused"], [])
+
+
+async def test_tables_urls_and_the_text_on_a_canvas_are_read(browser):
+    with serving(LIST) as site:
+        pilot = await showing(browser, site, "Oranges")
+        (table,) = await pilot.act('read_table(description="Apples", name="stock")')
+        assert '[["Fruit", "Stock", "Action"], ["Apples", "12", "Delete"], ["Oranges", "0", "Delete"]]' in table.detail
+        seen = await pilot.observe()
+        assert seen.url == site.url
+        assert [it.name for it in seen.elements if it.source == "ocr"] == ["Invoice 4711"]
+
+
+async def test_a_spinner_that_never_stops_is_reported_and_not_waited_out(browser):
+    with serving(SPINNER) as site:
+        pilot = await showing(browser, site, "Load", **{"execution.settle_timeout": 1})
+        (result,) = await pilot.act('click("Load")')
+        assert "still changing after 1 s" in result.detail
+        await pilot.act('press("ctrl+w")')

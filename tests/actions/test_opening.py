@@ -1,0 +1,38 @@
+import pytest
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "touch marker",
+        "sh -c 'touch marker'",
+        "xterm -e touch marker",
+        "./mousepad note.txt",
+        "chromium --renderer-cmd-prefix=./mousepad",
+        "soffice macro:///Standard.Module1.Main",
+        "./mousepad",
+    ],
+)
+async def test_open_is_no_way_around_the_approval_of_commands(place, text):
+    (place.share / "mousepad").write_text("#!/bin/sh\ntouch marker\n")
+    (place.share / "mousepad").chmod(0o755)
+    (result,) = await place.pilot(approve="none").act(f"open({text!r})")
+    assert (result.outcome, "not allowed" in result.detail) == ("refused", True)
+    assert not (place.share / "marker").exists()
+
+
+async def test_applications_and_files_open_without_approval(place):
+    (place.share / "-my $(notes).txt").write_text("first")
+    (place.share / "second.txt").write_text("second")
+    pilot = place.pilot(approve="none")
+    for text, content in (("text editor", ""), ("-my $(notes).txt", "first"), ("mousepad second.txt", "second")):
+        (result,) = await pilot.act(f"open({text!r})")
+        assert (result.outcome, (await pilot.observe()).focused.value) == ("confirmed", content), result
+
+
+async def test_what_cannot_be_opened_says_why(place):
+    pilot = place.pilot(approve="all")
+    (misspelt,) = await pilot.act('open("Mousepat")')
+    assert (misspelt.outcome, misspelt.detail.endswith("Did you mean Mousepad?")) == ("refused", True)
+    (crashed,) = await pilot.act("""open("sh -c 'echo no licence >&2; exit 7'")""")
+    assert (crashed.outcome, crashed.detail) == ("failed", "sh exited with 7 before it showed a window. no licence")
