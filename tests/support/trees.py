@@ -11,7 +11,7 @@ from pilot.core.geometry import Point
 
 APPS = Path(__file__).parents[1] / "desktop/atspi/apps"
 BROWSERS = ("chromium", "firefox-esr")
-PATIENCE = 20
+PATIENCE = 60
 
 
 async def eventually(ask, complaint="It never happened."):

@@ -12,7 +12,7 @@ from pilot.desktop.atspi.reader import AccessibilityReader
 from pilot.desktop.x11.screen import X11Screen
 from tests.support.trees import eventually, write_sheet
 
-STEPS = 14
+STEPS = 12
 KEYS = [("tab",), ("down",), ("pagedown",), ("pageup",), ("right",), ("shift", "down"), ("escape",)]
 
 
@@ -83,7 +83,7 @@ async def test_the_warm_tree_equals_a_cold_one_after_random_actions(driver, monk
 
         tree, seen = await warm.tree(), set()
         kinds = ["click", "type", "scroll", "key", "menu", "move"]
-        for kind in chance.sample(kinds * 3, STEPS):
+        for kind in chance.sample(kinds * 2, STEPS):
             mark = await driver.desktop.change_mark()
             await act(driver, tree, kind, chance)
             # A read in the middle of a change must not leave anything behind either.

@@ -20,6 +20,7 @@ from pilot.core.element import Window
 from pilot.core.geometry import Box, Size
 from pilot.desktop.atspi.application import Application
 from pilot.desktop.atspi.bus import DAEMON, Connection, socket_of
+from pilot.desktop.atspi.placing import largest_uncovered
 from pilot.desktop.atspi.remote import ROOT, Remote
 from pilot.desktop.atspi.repaints import Repaints, RepaintWatch
 from pilot.desktop.protocol import Screen, Tree
@@ -169,7 +170,8 @@ class AccessibilityReader:
         screen, candidates = Box(0, 0, *self._screen.size), [it for it in windows if it.kind != "tooltip"]
         if any(it.pid == application.pid for it in candidates):
             own = [it for it in candidates if it.pid == application.pid or (it.pid is None and it.kind == "popup")]
-            return await application.read(own, windows, repaints, screen)
+            if any(_can_be_seen(it, candidates) for it in own):
+                return await application.read(own, windows, repaints, screen)
         # The pid on the window of a confined application, such as a Flatpak, is not the one that the bus sees.
         pids = {it.pid for it in self._applications.values()}
         strays = [it for it in candidates if it.pid not in pids]
@@ -178,6 +180,10 @@ class AccessibilityReader:
             return Tree()
         tree = await application.read(strays, windows, repaints, screen)
         return Tree(tree.elements, tree.url)
+
+
+def _can_be_seen(window: Window, stack: list[Window]) -> bool:
+    return largest_uncovered(window.box, [it.frame for it in stack[stack.index(window) + 1 :]]) is not None
 
 
 def _lacks_its_page(window: Window, tree: Tree) -> bool:

@@ -56,9 +56,9 @@ class Sheet:
             self._at(Point(box.right - 2 * margin, box.bottom - 2 * margin)),
             self._remote.get(self._node.path, "Accessible", "Parent"),
         )
-        if first is None or last is None:
+        if first is None:
             return []
-        rows, columns = await self._lines(first[0], last[0], 0), await self._lines(first[1], last[1], 1)
+        rows, columns = [await self._lines(first[axis], last[axis] if last else None, axis) for axis in (0, 1)]
         # A cell's own path changes each time it is asked for, and the sheet's whenever it is shown again.
         prefix = f"{path_of(parent)}#{self._node.name}!"
         places = {prefix + cell_name(row, column): (row, column) for row in rows for column in columns}
@@ -88,15 +88,15 @@ class Sheet:
         # The index in the parent overflows far down a sheet. The name does not.
         return cell_position(await self._remote.get(path, "Accessible", "Name") or "") if path else None
 
-    async def _lines(self, first: int, last: int, axis: int) -> Sequence[int]:
+    async def _lines(self, first: int, last: int | None, axis: int) -> Sequence[int]:
         """The rows (axis 0) or columns (axis 1) that are showing. A filter can hide thousands between two of them."""
         box = self._node.box
         length = box.width if axis else box.height
-        if 0 <= last - first <= length // _THINNEST:
+        if last is not None and 0 <= last - first <= length // _THINNEST:
             return range(first, last + 1)
         offsets = range(2, length, _THINNEST // 2)
         points = (Point(box.x + it, box.y + 2) if axis else Point(box.x + 2, box.y + it) for it in offsets)
-        return sorted({first, last, *(it[axis] for it in await asyncio.gather(*map(self._at, points)) if it)})
+        return sorted({first, *(it[axis] for it in await asyncio.gather(*map(self._at, points)) if it)})
 
     async def _cell(self, identity: str, row: int, column: int) -> Node:
         remote, placement = self._remote, self._node.placement

@@ -33,8 +33,8 @@ _FIXED_ENDS = 3
 class Walk:
     def __init__(self, remote: Remote, popups: Sequence[Window], screen: Box, contents: dict[str, str]):
         """`contents` maps each Chromium window to the child that fills it, and is kept up to date."""
-        self._contents = contents
         self.cut_short = False
+        self._contents = contents
         self._remote = remote
         self._popups = popups
         self._screen = screen
