@@ -61,12 +61,16 @@ async def indices_within(count: int, box_at: Callable[[int], Awaitable[Box]], cl
     return sorted(index for index, side in sides.items() if not side or index in ends)
 
 
-async def table_headers(remote: Remote, table: Node) -> list[str | None]:
-    columns = range(min(await remote.get(table.path, "Table", "NColumns") or 0, 4 * FEW))
-    return [
-        path_of(it)
-        for it in await asyncio.gather(*(remote.ask(table.path, "Table", "GetColumnHeader", "i", it) for it in columns))
-    ]
+async def table_headers(remote: Remote, table: Node) -> tuple[int, list[str]]:
+    """The number of columns, and objects that include their headers."""
+    columns = min(await remote.get(table.path, "Table", "NColumns") or 0, 4 * FEW)
+    if remote.toolkit == Toolkit.QT:
+        # Qt makes a new object each time it is asked for a header. Its first children are lasting ones.
+        paths = await asyncio.gather(*(remote.child(table.path, index) for index in range(columns + 1)))
+    else:
+        asked = [remote.ask(table.path, "Table", "GetColumnHeader", "i", column) for column in range(columns)]
+        paths = [path_of(it) for it in await asyncio.gather(*asked)]
+    return columns, [path for path in paths if path]
 
 
 async def table_cells(remote: Remote, table: Node, columns: int, clip: Box) -> dict[str, int]:

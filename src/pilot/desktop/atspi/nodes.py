@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from pilot.core.geometry import Box
-from pilot.desktop.atspi.codes import Role
+from pilot.desktop.atspi.codes import Is, Role
 from pilot.desktop.atspi.placing import Placement
 
 OPENERS = frozenset({Role.MENU, Role.POPUP_MENU, Role.COMBO_BOX})
@@ -82,24 +82,27 @@ class Changes:
         below = [child for child in node.children if self.mark(child)]
         # A child that is out of sight on a page can slide in anywhere.
         reach = node.place.clip if node.place.web and node.watched and node.child_count else node.box
-        if (
-            below
-            or node.path in self.paths
-            or _touches(reach, self.changed)
-            or (node.role == Role.DOCUMENT_WEB and not node.children)
-            # A script can change the address and nothing on the page.
-            or (node.url and (self.changed or self.changed_earlier))
-            or not self.paths.isdisjoint(node.watched)
-            or (self.popups_changed and (node.place.floating or node.role in OPENERS))
-        ):
+        if below or _touches(reach, self.changed) or self._may_differ_unseen(node):
             node.stale = True
         elif _touches(reach, self.changed_earlier):
             node.stale = bool(node.children or node.watched)
             node.may_have_moved = True
-        # In a list that scrolls, a child can give way to one that looks the same.
         for child in node.children if node.stale else ():
+            # In a list that scrolls, a child can give way to one that looks the same, and one with no box can get one.
             child.may_have_moved = child.may_have_moved or _touches(child.box, self.repainted)
+            child.stale = child.stale or not child.box.area
         return node.stale or node.may_have_moved
+
+    def _may_differ_unseen(self, node: Node) -> bool:
+        if node.path in self.paths or not self.paths.isdisjoint(node.watched):
+            return True
+        # A popup takes the focus and gives it back without an event.
+        if self.popups_changed and (node.place.floating or node.role in OPENERS or node.states & Is.FOCUSABLE):
+            return True
+        # A script can change the address and nothing on the page.
+        if (node.url or node.states & Is.FOCUSED) and (self.changed or self.changed_earlier):
+            return True
+        return node.role == Role.DOCUMENT_WEB and not node.children
 
 
 def _touches(box: Box, others: Sequence[Box]) -> bool:

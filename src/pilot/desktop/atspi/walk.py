@@ -199,12 +199,13 @@ class Walk:
         return children
 
     async def _read_table(self, table: Node, inner: Place, old: Node | None) -> None:
-        columns = await crowds.table_headers(self._remote, table)
+        columns, paths = await crowds.table_headers(self._remote, table)
         area = table.box.intersection(inner.clip) or inner.clip
-        headers = await self._visit_all(table, [it for it in columns if it], inner._replace(clip=area), old)
+        found = await self._visit_all(table, paths, inner._replace(clip=area), old)
+        headers = [it for it in found if it.kind == "columnheader"]
         # Rows scroll under the headers.
         body = Box.from_corners(area.x, max([area.y, *(it.box.bottom for it in headers)]), area.right, area.bottom)
-        rows = await crowds.table_cells(self._remote, table, len(columns), body)
+        rows = await crowds.table_cells(self._remote, table, columns, body)
         cells = await self._visit_all(table, rows, inner._replace(clip=body), old)
         for cell in cells:
             cell.row = rows[cell.path]
