@@ -8,6 +8,15 @@ import pytest
 from pilot.core.errors import DesktopUnavailableError
 from tests.support.witness import APPS, SYSTEM_PYTHON, eventually
 
+BLACKOUT = """
+import tkinter
+root = tkinter.Tk()
+root.overrideredirect(True)
+root.geometry("1280x800+0+0")
+root["background"] = "black"
+root.mainloop()
+"""
+
 
 async def ledger(place, *arguments, **settings):
     shutil.copy(APPS / "pixels.py", place.share)
@@ -33,7 +42,7 @@ async def test_the_fingerprint_ignores_a_caret_a_clock_and_hovering_but_not_cont
     pilot, seen = await ledger(place, **{"execution.effect_timeout": 1.5})
     label = next(it for it in seen.elements if it.name == "Customer")
     await pilot.act(f"click(x={label.box.right + 120}, y={label.box.center.y})")
-    fingerprints = {seen.fingerprint}
+    fingerprints = set()
     for _ in range(8):
         fingerprints.add((await pilot.observe()).fingerprint)
         await asyncio.sleep(0.17)
@@ -62,8 +71,7 @@ async def test_a_terminal_is_readable_and_its_keys_need_approval(place):
 
 async def test_nothing_is_clicked_on_a_screen_that_went_black(place):
     pilot, _ = await ledger(place)
-    blackout = "import tkinter as t; r = t.Tk(); r.overrideredirect(1); r.geometry('1280x800+0+0'); r['bg'] = 'black'; r.mainloop()"
-    await place.desktop.spawn([SYSTEM_PYTHON, "-c", blackout])
+    await place.desktop.spawn([SYSTEM_PYTHON, "-c", BLACKOUT])
 
     async def is_black():
         return not any((await place.desktop.capture()).bgrx[::4])

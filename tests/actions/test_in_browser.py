@@ -25,7 +25,8 @@ LIST = """<!doctype html><title>Fruit</title><form method="post"><table border>
 <script>const pen = c.getContext("2d"); pen.font = "20px sans-serif"; pen.fillText("Invoice 4711", 20, 35)</script>"""
 SPINNER = """<!doctype html><title>Busy</title><style>@keyframes turn { to { rotate: 360deg } }</style>
 <button onclick="wheel.hidden = false">Load</button>
-<div id="wheel" hidden style="margin: 80px; width: 90px; height: 90px; background: red; animation: turn 1s infinite linear">"""
+<div id="wheel" hidden style="margin: 80px; width: 90px; height: 90px;
+  background: red; animation: turn 1s infinite linear">"""
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,7 @@
 """Whole runs against servers that reject what the real providers reject."""
 
 import itertools
+from contextlib import contextmanager
 
 import pytest
 
@@ -24,10 +25,12 @@ root.mainloop()
 
 @pytest.fixture
 def connect(monkeypatch):
+    @contextmanager
     def to(server):
-        for name, value in server.environment.items():
-            monkeypatch.setenv(name, value)
-        return server
+        with server:
+            for name, value in server.environment.items():
+                monkeypatch.setenv(name, value)
+            yield server
 
     return to
 

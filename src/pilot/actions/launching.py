@@ -32,12 +32,14 @@ async def is_installed(desktop: Desktop, program: str) -> bool:
 
 async def open_application(desktop: Desktop, command: list[str], timeout: float) -> Window:
     earlier = {window.id: window for window in await desktop.windows()}
+    launched = await desktop.change_mark()
     pid = await desktop.launch(command)
     deadline = time.monotonic() + timeout
     while time.monotonic() < deadline:
         mark = await desktop.change_mark()
         ended = await desktop.exit_of(pid)
-        if window := _answering_window(earlier, await desktop.windows(), handed_over=ended is not None):
+        handed_over = ended is not None and not ended.exit_code and mark != launched
+        if window := _answering_window(earlier, await desktop.windows(), command[0] if handed_over else None):
             await _until_drawn(desktop)
             return next((it for it in await desktop.windows() if it.id == window.id), window)
         if ended and ended.exit_code:
@@ -49,12 +51,17 @@ async def open_application(desktop: Desktop, command: list[str], timeout: float)
     raise DesktopError(f"{command[0]} was started, but showed no window in time.")
 
 
-def _answering_window(earlier: dict[int, Window], windows: list[Window], *, handed_over: bool) -> Window | None:
+def _answering_window(earlier: dict[int, Window], windows: list[Window], handed_over_by: str | None) -> Window | None:
+    """A new window, or one that has taken the request of a program that ended, as a browser does with a new tab."""
     for window in reversed(windows):
         if window.kind in ("normal", "dialog") and not window.minimized:
             was = earlier.get(window.id)
-            if was is None or (handed_over and (was.title != window.title or (window.active and not was.active))):
+            if was is None:
                 return window
+            if handed_over_by and window.active:
+                its_own = bool(window.app) and window.app.lower() in handed_over_by.lower()
+                if its_own or was.title != window.title or not was.active:
+                    return window
     return None
 
 

@@ -80,6 +80,8 @@ async def local_desktop() -> AsyncIterator[LinuxDesktop]:
         )
         async with closing_desktop(LinuxDesktop(info, processes)) as desktop:
             yield desktop
+            # On X11 a clipboard's content lasts only as long as the process that holds it.
+            await desktop.outlive_clipboard()
     finally:
         await processes.close()
 

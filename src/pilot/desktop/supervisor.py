@@ -36,7 +36,7 @@ def start(request: dict[str, Any], stdio: list[int]) -> dict[str, Any]:
             request["env"],
             file_actions=[(os.POSIX_SPAWN_DUP2, source, number) for number, source in enumerate(stdio)],
             setsid=True,
-            setsigdef=(signal.SIGPIPE, signal.SIGINT),
+            setsigdef=(signal.SIGPIPE, signal.SIGINT, signal.SIGHUP),
         )
     except (OSError, ValueError) as error:
         return {"error": getattr(error, "strerror", None) or str(error)}
@@ -97,9 +97,10 @@ def serve(owner: socket.socket, applications: set[int]) -> None:
 
 def end_everything(applications: set[int], grace: float) -> None:
     # Applications go first, while they still have a display, so that a browser can save its cookies.
+    # On SIGTERM Chromium would leave without them.
     deadline = time.monotonic() + grace
     for pid in applications:
-        os.kill(pid, signal.SIGTERM)
+        os.kill(pid, signal.SIGHUP)
     while applications and time.monotonic() < deadline:
         applications -= {pid for pid, _ in reap()}
         time.sleep(0.01)

@@ -1,4 +1,4 @@
-"""A short name for what a screen holds. Carets, clocks, hover effects and the focus do not change it."""
+"""A short name for what a screen holds. Carets, clocks and hover effects do not change it."""
 
 from __future__ import annotations
 
@@ -16,7 +16,6 @@ from pilot.perception.ink import in_long_runs
 _TIME = r"\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?:\s?[AaPp][Mm])?"
 # Alone or beside a short date. "Saved at 10:42 by Ada Lovelace" is content.
 _CLOCK = re.compile(rf"(?:[\w.,/:-]+\s+){{0,3}}{_TIME}(?:\s+[\w.,/-]+){{0,2}}")
-_TILE = 8
 _STRONG_EDGE = 64
 
 
@@ -50,13 +49,11 @@ def _content_of(element: Element) -> object:
 
 
 def _shapes(image: Image.Image, area: Box, text_boxes: Sequence[Box]) -> bytes:
-    """Which tiles hold a strong horizontal edge. A caret is too narrow to have one, and a hover tint too weak."""
+    """The strong horizontal edges outside text. A caret is too narrow to have one, and a hover tint too weak."""
     grey = np.asarray(image.crop(area.corners).convert("L"), np.int16)
     edges = in_long_runs(np.abs(np.diff(grey, axis=0)) > _STRONG_EDGE, 3)
     for box in text_boxes:
         if inside := box.grown(3).intersection(area):
             left, top, right, bottom = inside.shifted(-area.x, -area.y).corners
             edges[top:bottom, left:right] = False
-    rows, columns = edges.shape[0] // _TILE, edges.shape[1] // _TILE
-    tiles = edges[: rows * _TILE, : columns * _TILE].reshape(rows, _TILE, columns, _TILE).any(axis=(1, 3))
-    return np.packbits(tiles).tobytes()
+    return np.packbits(edges).tobytes()

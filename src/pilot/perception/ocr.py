@@ -18,7 +18,7 @@ from pilot.core.geometry import Box
 from pilot.perception.ink import FAINT, Ink, bands_of, ink_of
 
 DOUBTFUL_BELOW = 0.8
-_NOISE_BELOW = 0.35
+_NOISE_BELOW = 0.4
 _SCALE = 2
 _MARGIN = 12
 _TALLEST_LINE = 36
@@ -108,15 +108,15 @@ class TextReader:
 
 def _joined(words: list[Phrase]) -> list[Phrase]:
     phrases: list[Phrase] = []
-    for word in words:
+    # Icons and check boxes come out as a character or two, with little confidence.
+    for word in (it for it in words if len(it.text) > 2 or it.confidence >= _NOISE_BELOW):
         if phrases and _continues(phrases[-1].box, word.box):
             last = phrases[-1]
             confidence = min(last.confidence, word.confidence)
             phrases[-1] = Phrase(f"{last.text} {word.text}", last.box.union(word.box), confidence)
         else:
             phrases.append(word)
-    # Icons come out as a character or two, with little confidence or no letter.
-    return [it for it in phrases if len(it.text) > 3 or (it.confidence >= _NOISE_BELOW and it.text.strip("|_[]"))]
+    return [phrase for phrase in phrases if phrase.text.strip("|_[] ")]
 
 
 def _continues(phrase: Box, word: Box) -> bool:
