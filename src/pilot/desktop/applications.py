@@ -36,7 +36,4 @@ def flags_for(program: str, *, sandboxed: bool) -> list[str]:
 
 
 def with_flags(command: list[str], *, sandboxed: bool) -> list[str]:
-    if command and sandboxed and PurePath(command[0]).name in FIREFOX_NAMES and os.geteuid() == 0:
-        # Root cannot map itself into a nested user namespace, and every tab would crash trying.
-        return ["env", "MOZ_ASSUME_USER_NS=0", *command]
     return [command[0], *flags_for(command[0], sandboxed=sandboxed), *command[1:]] if command else []

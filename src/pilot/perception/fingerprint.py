@@ -17,6 +17,7 @@ _TIME = r"\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?:\s?[AaPp][Mm])?"
 # Alone or beside a short date. "Saved at 10:42 by Ada Lovelace" is content.
 _CLOCK = re.compile(rf"(?:[\w.,/:-]+\s+){{0,3}}{_TIME}(?:\s+[\w.,/-]+){{0,2}}")
 _STRONG_EDGE = 64
+_SHORTEST_CARET = 9
 
 
 def is_clock(element: Element) -> bool:
@@ -49,9 +50,13 @@ def _content_of(element: Element) -> object:
 
 
 def _shapes(image: Image.Image, area: Box, text_boxes: Sequence[Box]) -> bytes:
-    """The strong horizontal edges outside text. A caret is too narrow to have one, and a hover tint too weak."""
+    """The strong edges outside text, except those of thin upright lines such as a caret. A hover tint has none."""
     grey = np.asarray(image.crop(area.corners).convert("L"), np.int16)
-    edges = in_long_runs(np.abs(np.diff(grey, axis=0)) > _STRONG_EDGE, 3)
+    edges = np.abs(np.diff(grey, axis=0)) > _STRONG_EDGE
+    upright = in_long_runs((np.abs(np.diff(grey, axis=1, prepend=grey[:, :1])) > _STRONG_EDGE).T, _SHORTEST_CARET).T
+    upright = upright[1:] | upright[:-1]
+    ends_of_upright_lines = upright | np.roll(upright, 1, axis=1) | np.roll(upright, -1, axis=1)
+    edges = in_long_runs(edges, 3) | (edges & ~ends_of_upright_lines)
     for box in text_boxes:
         if inside := box.grown(3).intersection(area):
             left, top, right, bottom = inside.shifted(-area.x, -area.y).corners

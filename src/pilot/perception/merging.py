@@ -11,6 +11,7 @@ from pilot.perception.ocr import Phrase
 
 # A smaller picture is an icon, and reading it gives noise.
 _SMALLEST_PICTURE = (60, 24)
+_CUT_MARGIN = 6
 _FARTHEST_LABEL = 250
 # More is a notice that happens to stand beside the field.
 _MOST_LABEL_WORDS = 6
@@ -43,10 +44,12 @@ def drawn_areas(snapshot: Snapshot) -> list[DrawnArea]:
 def text_elements(snapshot: Snapshot, window: Window, phrases: Iterable[Phrase]) -> list[Element]:
     """The phrases that belong to this window and that no element of the tree already accounts for."""
     known = [it.box for it in snapshot.elements if it.window == window.id and _describes_its_text(it)]
+    # Text that runs under another window may be only the start of a longer name or number.
+    covers = [it.frame.grown(_CUT_MARGIN) for it in _above(window, snapshot)]
     return [
         Element("text", it.text, it.box, window=window.id, source="ocr", confidence=round(it.confidence, 2))
         for it in phrases
-        if snapshot.window_at(it.box.center) == window and not any(box.contains(it.box.center) for box in known)
+        if not any(map(it.box.intersection, covers)) and not any(box.contains(it.box.center) for box in known)
     ]
 
 

@@ -94,8 +94,7 @@ async def test_text_is_typed_when_the_old_content_cannot_be_saved(desktop, share
 
 
 async def test_pasting_into_a_terminal_fails_plainly_even_if_a_clipboard_manager_reads(start_sandbox, share):
-    # Started by root, xterm changes its terminal's group, which isolation does not allow.
-    desktop = await start_sandbox(isolated=False)
+    desktop = await start_sandbox()
     await copy(desktop, share, b"KEEP")
     async with running(desktop, "shell", "xterm", "-T", "shell", "-e", "cat") as window:
         paste = asyncio.create_task(desktop.paste("new", window.id))

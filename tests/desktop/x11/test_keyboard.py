@@ -124,8 +124,7 @@ async def test_a_stalled_application_gets_exact_text(desktop, witness):
 
 @pytest.mark.parametrize("toolkit", ["xterm", "Tk"])
 async def test_a_stalled_application_that_answers_no_ping_gets_exact_text(start_sandbox, share, toolkit):
-    # Started by root, xterm changes its terminal's group, which isolation does not allow.
-    desktop = await start_sandbox(isolated=False)
+    desktop = await start_sandbox()
     received, pid = share / f"{toolkit}.txt", share / f"{toolkit}.pid"
     command = {
         "xterm": ["xterm", "-T", "xterm", "-e", "sh", "-c", f"cat > {received}"],

@@ -75,9 +75,11 @@ class Connection:
             stream.setblocking(False)
             with _confined(path, folder) as name:
                 await loop.sock_connect(stream, name)
-            await loop.sock_sendall(stream, b"\0AUTH EXTERNAL %s\r\n" % str(os.getuid()).encode().hex().encode())
-            if not (await loop.sock_recv(stream, 256)).startswith(b"OK "):
-                raise PermissionError(f"{path} refused the connection")
+            # No user id is claimed, since a sandbox may know this user by another.
+            for line, expected in ((b"\0AUTH EXTERNAL\r\n", b"DATA"), (b"DATA\r\n", b"OK ")):
+                await loop.sock_sendall(stream, line)
+                if not (await loop.sock_recv(stream, 256)).startswith(expected):
+                    raise PermissionError(f"{path} refused the connection")
             await loop.sock_sendall(stream, b"BEGIN\r\n")
         except BaseException:
             stream.close()

@@ -16,6 +16,8 @@ _RANGES = frozenset({"slider", "progressbar", "spinbutton"})
 _BLOCKS = frozenset({Role.PARAGRAPH, Role.SECTION, Role.HEADING, Role.LIST, Role.LIST_ITEM})
 _PAGE_BOXES = frozenset({Role.SECTION, Role.LANDMARK, Role.PANEL, Role.FORM, Role.LIST, Role.DIALOG, Role.MENU})
 _GTK4_CLASS_NAME = re.compile(r"(Gtk|Adw)[A-Z]\w*")
+# Chromium adds this to a tab's name at a moment of its own choosing, which would look like an action's effect.
+_MEMORY_USAGE = re.compile(r" - [^-]+ - [\d.,]+\s[KMG]B$")
 _WORDS = re.compile(f"[^{EMBEDDED_OBJECT}\\s](?:[^{EMBEDDED_OBJECT}]*[^{EMBEDDED_OBJECT}\\s])?")
 # Chromium gives every object up to four actions, and six more to one that scrolls.
 _SCROLLING_ACTIONS = 6
@@ -39,6 +41,8 @@ async def read_details(remote: Remote, node: Node) -> None:
     path, kind, web = node.path, node.kind, node.place.web
     if remote.toolkit == Toolkit.GTK4 and (_GTK4_CLASS_NAME.fullmatch(node.name) or node.name == "Tab"):
         node.name = ""
+    if remote.toolkit == Toolkit.CHROMIUM and kind == "tab" and not web:
+        node.name = _MEMORY_USAGE.sub("", node.name)
     if remote.toolkit == Toolkit.QT and kind == "tab" and node.states & Is.FOCUSED:
         node.states = node.states & ~Is.FOCUSED | Is.SELECTED
     if kind in FIELD_ROLES:
@@ -68,6 +72,10 @@ async def field_text(remote: Remote, path: str, role: int, limit: int | None, de
     """The text with that of embedded blocks in its place, and bullets for a password, which not every toolkit hides."""
     if role == Role.PASSWORD_TEXT:
         return "•" * min(int(await remote.get(path, "Text", "CharacterCount") or 0), _LONGEST_PASSWORD)
+    if role == Role.SPIN_BUTTON and remote.toolkit == Toolkit.CHROMIUM:
+        # After a number has been typed over, its text can stay as it was.
+        if (typed := (await remote.attributes(path)).get("valuetext")) is not None:
+            return typed
     text = await remote.text(path, limit)
     if not text or remote.toolkit not in BROWSERS or role == Role.COMBO_BOX:
         return text and text.replace(EMBEDDED_OBJECT, "")

@@ -25,6 +25,8 @@ ISOLATION_FIX = (
 _HIDDEN = ("/tmp", "/run", "/var/tmp", "/home", "/root", "/media", "/mnt")
 # Not --die-with-parent: that follows the starting thread. The supervisor ends when its owner's socket closes.
 _CONFINEMENT = ("--unshare-all", "--new-session", "--cap-drop", "ALL", "--as-pid-1")
+# A program that takes itself for root tries to use root's powers, and xterm and Firefox give up when it has none.
+_AS_NOBODY = ("--uid", "65534", "--gid", "65534")
 _SYSTEM = ("--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc")
 
 Mount = tuple[Path, list[str]]
@@ -61,7 +63,15 @@ def isolating_command(spec: SandboxSpec, runtime: RuntimeFolder, home: Path) -> 
         mounts.append((resolver, ["--ro-bind-try", str(resolver)]))
 
     arguments = [word for path, how in sorted(mounts, key=lambda it: _depth(it[0])) for word in (*how, str(path))]
-    return [BUBBLEWRAP.require(), *_CONFINEMENT, *([] if spec.offline else ["--share-net"]), *_SYSTEM, *arguments]
+    network = [] if spec.offline else ["--share-net"]
+    return [
+        BUBBLEWRAP.require(),
+        *_CONFINEMENT,
+        *network,
+        *(_AS_NOBODY if os.getuid() == 0 else ()),
+        *_SYSTEM,
+        *arguments,
+    ]
 
 
 def isolation_problem() -> str | None:
