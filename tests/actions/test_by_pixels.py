@@ -53,6 +53,15 @@ async def test_the_fingerprint_ignores_a_caret_a_clock_and_hovering_but_not_cont
     assert (await pilot.observe()).fingerprint not in fingerprints
 
 
+async def test_text_aimed_at_a_label_does_not_go_to_another_field(place):
+    pilot, seen = await ledger(place)
+    label = next(it for it in seen.elements if it.name == "Customer")
+    await pilot.act(f'type("Ada", x={label.box.right + 120}, y={label.box.center.y})')
+    assert (await pilot.act('type("Paris", description="Waiting field")'))[0].outcome == "failed"
+    await pilot.act('click("Approve")')
+    assert (place.share / "log").read_text() == "Approve Ada\n"
+
+
 async def test_a_missing_ocr_language_is_named(place):
     _, seen = await ledger(place, **{"perception.ocr_languages": "eng+tlh"})
     assert "The OCR language tlh is not installed (package tesseract-ocr-tlh)." in seen.omitted

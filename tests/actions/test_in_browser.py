@@ -23,6 +23,19 @@ LIST = """<!doctype html><title>Fruit</title><form method="post"><table border>
 <button onclick="first.nextElementSibling.remove()">Remove</button>
 <canvas id="c" width="300" height="60" style="display: block"></canvas>
 <script>const pen = c.getContext("2d"); pen.font = "20px sans-serif"; pen.fillText("Invoice 4711", 20, 35)</script>"""
+TRAPS = """<!doctype html><title>Traps</title><style>input { display: block; margin: 8px }</style>
+<script>const log = (what) => fetch("/", {method: "POST", body: "fired=" + what})</script>
+<div role="button" tabindex="0" aria-label="Open card" onclick="log('card')" style="width: 300px; padding: 30px;
+  border: 1px solid; text-align: center"><button onclick="log('remove'); event.stopPropagation()">Remove</button></div>
+<p style="font: 16px monospace; width: 40ch">Please do take the time to read <a href="#" onclick="log('terms')">all our
+  terms</a> or <a href="#" onclick="log('unsubscribe')">unsubscribe from them</a>.</p>
+<p style="position: relative"><button onclick="log('hidden')">Under</button><span onclick="log('overlay')"
+  style="position: absolute; inset: -4px; background: #0008"></span></p>
+<button onclick="log('pay')">Pay</button><p style="opacity: 0">Payment complete</p>
+<input aria-label="Digit" maxlength="1" value="5"><input aria-label="PIN" type="password" maxlength="4" value="abcd">
+<input aria-label="User" oninput="if (value.length == 5) chat.focus()"><input id="chat" aria-label="Chat">
+<input aria-label="Amount" type="number"><input aria-label="Budget" type="range" max="9999999" value="1234567">
+<table><tr><td>Pear<td>20<tr><td>Plum<td>7</table>"""
 SPINNER = """<!doctype html><title>Busy</title><style>@keyframes turn { to { rotate: 360deg } }</style>
 <button onclick="wheel.hidden = false">Load</button>
 <div id="wheel" hidden style="margin: 80px; width: 90px; height: 90px;
@@ -101,3 +114,38 @@ async def test_a_spinner_that_never_stops_is_reported_and_not_waited_out(browser
         (result,) = await pilot.act('click("Load")')
         assert "still changing after 1 s" in result.detail
         await pilot.act('press("ctrl+w")')
+
+
+async def test_a_click_reaches_its_target_and_no_other_control(browser):
+    with serving(TRAPS) as site:
+        pilot = await showing(browser, site, "Plum", **{"execution.effect_timeout": 0.5})
+        results = await pilot.act('click("Open card")', 'click("all our terms")', 'click("Under")')
+        assert results[-1].outcome == "refused", results
+        assert site.posts == [{"fired": "card"}, {"fired": "terms"}]
+
+
+async def test_typing_never_presses_a_button_that_has_the_focus(browser):
+    with serving(TRAPS) as site:
+        pilot = await showing(browser, site, "Plum", **{"execution.effect_timeout": 0.5})
+        assert (await pilot.act('click("Pay")', 'type("a b c")'))[-1].outcome == "refused"
+        assert site.posts == [{"fired": "pay"}]
+
+
+async def test_nothing_is_confirmed_that_did_not_happen(browser):
+    with serving(TRAPS) as site:
+        pilot = await showing(browser, site, "Plum", **{"execution.effect_timeout": 0.5})
+        for action in (
+            'type("5", description="Digit")', 'type("wxyz", description="PIN")', 'expect(text="Payment complete")',
+            'expect(description="Misspelt", state="checked", absent=True)', 'expect(description="Amount", text="0")',
+        ):  # fmt: skip
+            assert (await pilot.act(action))[0].outcome == "failed", action
+        budget, table = await pilot.act('read("Budget", "budget")', 'read_table("Pear", "fruit")')
+        assert (budget.detail, table.detail) == ('budget = "1234567"', 'fruit = [["Pear", "20"], ["Plum", "7"]]')
+
+
+async def test_typing_stops_when_the_page_moves_the_focus(browser):
+    with serving(TRAPS) as site:
+        pilot = await showing(browser, site, "Plum")
+        (result,) = await pilot.act(f'type("{"x" * 400}", description="User")')
+        assert (result.outcome, 'moved to the textbox "Chat"' in result.detail) == ("failed", True)
+        assert len((await pilot.observe()).focused.value) < 200

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.support.pilots import number_of
+from pilot.core.geometry import Size
+from tests.support.pilots import number_of, workplace
 from tests.support.witness import Witness, eventually
 
 QUICK = {"execution.effect_timeout": 2}
@@ -62,7 +63,7 @@ async def test_typing_appends_overwrites_pastes_and_is_read_back(place, witness)
     assert "hunter2" not in results[5].detail
 
 
-@pytest.mark.parametrize("arguments", ['"abc", enter=True', '"abc\\n"', '"fixed", enter=True'])
+@pytest.mark.parametrize("arguments", ['"abc", enter=True', '"abc\\n"', '"fixed", enter=True', '"a\\nb"'])
 async def test_enter_is_not_sent_when_the_field_rejects_the_text(place, witness, arguments):
     results = await place.pilot().act(f'type({arguments}, description="Reference")', 'click("Save")')
     assert outcomes(results) == ["failed"]
@@ -76,6 +77,7 @@ async def test_what_cannot_be_aimed_or_sent_is_refused_before_any_input(place, w
     for action in (
         "click(x=99999, y=-5)", "click(element=999)", 'click("Launch")', 'click("the button")',
         'press("ctrl+nosuchkey")', 'click("Save", modifiers=["q"])', 'focus_window("Nothing")',
+        'type("a", description="Delete")',
     ):  # fmt: skip
         assert outcomes(await pilot.act(action, 'click("Save")')) == ["refused"], action
     assert (witness.events("click"), witness.events("key")) == ([], [])
@@ -143,3 +145,36 @@ async def test_waits_end_on_evidence_or_fail_at_their_limit(place):
     assert (place.share / "export.csv").read_text() == "ready\n"
     assert outcomes(await pilot.act('wait(0.3, until_file="never.csv")')) == ["failed"]
     assert outcomes(await pilot.act('wait(0.3, until_text="never")')) == ["failed"]
+
+
+async def test_each_field_is_read_back_before_a_tab_leaves_it(place, witness):
+    (result,) = await place.pilot().act('type("Ada\\ta@b.c\\n", enter=True)')
+    assert (result.outcome, witness.value("Name"), witness.value("Email")) == ("confirmed", "Ada", "a@b.c")
+    assert [event["widget"] for event in witness.events("enter")] == ["Email"]
+
+
+async def test_an_observation_says_what_changed_since_the_last(place, witness):
+    pilot = place.pilot()
+    await pilot.observe()
+    await pilot.act('click("Subscribe")')
+    assert (await pilot.observe()).changes == ('checkbox "Subscribe" is now checked',)
+
+
+@pytest.mark.parametrize("x", [2200, -150], ids=["second monitor", "negative origin"])
+async def test_an_element_is_clicked_on_any_monitor_and_in_a_window_left_of_the_origin(share, x):
+    async with workplace(share, size=Size(3200, 1080)) as place:
+        for monitor in (["left", "1600/400x1080/270+0+0", "VNC-0"], ["right", "1600/400x1080/270+1600+0", "none"]):
+            assert (await place.desktop.run(["xrandr", "--setmonitor", *monitor], 30, b"")).exit_code == 0
+        witness = await Witness.start(place.desktop, share)
+        await move(place, witness, x, 300)
+        pilot = place.pilot()
+        seen = await pilot.observe()
+        await pilot.act(f"click(element={number_of(seen, 'Stall')})")
+        assert (seen.snapshot.active_window.box.x - x in range(8), pressed(witness)) == (True, ["Stall"])
+
+
+async def test_the_end_of_a_long_text_is_seen_by_expect_and_read(place, witness):
+    pilot = place.pilot(settings=QUICK)
+    await pilot.act(f'type("{"word " * 500}tail", description="Notes", paste=True)')
+    results = await pilot.act('expect(text="tail")', 'read("Notes", "all")', 'expect(text="tail", absent=True)')
+    assert (outcomes(results), results[1].detail.endswith('tail"')) == (["confirmed", "confirmed", "failed"], True)

@@ -5,8 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pilot.actions.builtin import DESKTOP_ACTIONS
+from pilot.actions.read_back import holds_typed
 from pilot.actions.registry import Registry
-from pilot.actions.text_entry import Type, holds_typed
+from pilot.actions.text_entry import Type
 from pilot.actions.text_form import ActionSyntaxError
 
 registry = Registry(DESKTOP_ACTIONS)

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from pilot.actions.base import RefusedError
 from pilot.actions.values import Values
 from pilot.core.secrets import Secrets
 
@@ -14,12 +15,17 @@ def output_of(source, **outputs):
 
 
 def test_only_known_names_are_substituted_and_only_once():
-    values = Values(Secrets({"KEY": "{a}x"}), {"a": "{b} {{KEY}}", "b": "no"})
-    assert values.fill('{a} {c} {"j": 1} {{b}} {{KEY}}', secrets=True) == '{b} {{KEY}} {c} {"j": 1} {{b}} {a}x'
+    values = Values(Secrets({"KEY": "{a}x"}), {"a": "{b}", "b": "no"})
+    assert values.fill('{a} {c} {"j": 1} {{b}} {{KEY}}', secrets=True) == '{b} {c} {"j": 1} {{b}} {a}x'
 
 
 def test_a_secret_is_substituted_only_on_request():
     assert Values(Secrets({"KEY": "hidden"})).fill("{{KEY}}") == "{{KEY}}"
+
+
+def test_an_output_that_lost_a_secret_is_not_typed():
+    with pytest.raises(RefusedError, match="secret left out"):
+        Values(Secrets({"KEY": "hidden"}), {"a": "is {{KEY}}"}).fill("{a}", secrets=True)
 
 
 def test_today_takes_an_offset_and_a_format():

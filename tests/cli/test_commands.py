@@ -71,6 +71,8 @@ def test_a_named_desktop_lives_from_start_to_stop(share, tmp_path):
         (["run", "Do it", "--share", "no/such"], "no such folder"),
         (["run", "Do it", "--verify", "visaul"], "Did you mean visual?"),
         (["run", "Do it", "--check", ""], "check is empty"),
+        (["run", "Do it", "--check", "grep 'abc"], "not a valid shell command"),
+        (["observe"], "pilot desktop start"),
         (["run", "Do it", "--env", "KEY"], "KEY=VALUE"),
         (["run", "Do it", "--max-cost", "1", "--base-url", "http://127.0.0.1:9/v1", "--model", "own"], "price"),
         (["--config", "missing.yaml", "run", "Do it"], "missing.yaml"),
@@ -158,6 +160,16 @@ async def test_auto_is_the_users_own_display_except_under_wayland(desktop, share
     assert witness.value("Name") == "aa"
     refused = command("run", "Type", "--desktop", "local", *flags, env=wayland | {"DISPLAY": ""})
     assert (refused.returncode, "Wayland" in refused.stderr) == (2, True)
+
+
+async def test_without_an_accessibility_bus_it_falls_back_to_ocr_and_says_so(desktop, share):
+    witness = await Witness.start(desktop, share)
+    await desktop.run(["xprop", "-root", "-remove", "AT_SPI_BUS"], 30, b"")
+    env = await own_display(desktop) | {"DBUS_SESSION_BUS_ADDRESS": f"unix:path={share}/no-bus"}
+    omitted = " ".join(command("observe", "--json", env=env).json["omitted"])
+    assert ("no accessibility bus" in omitted, "from OCR" in omitted) == (True, True)
+    assert command("act", 'click("Delete")', env=env).returncode == 0
+    assert [event["widget"] for event in witness.events("pressed")] == ["Delete"]
 
 
 async def test_view_shows_the_sandbox_on_the_users_display_without_blocking(desktop, place):

@@ -37,7 +37,8 @@ def test_a_note_is_written_and_saved_in_mousepad(share):
         DONE,
         "REASON: The title shows the file.\nVERDICT: pass",
     ]
-    finished, _ = run(script, "Write the note", "--share", share)
+    finished, server = run(script, "Write the note", "--share", share)
+    assert f'read from the disk: "{share}/my note.txt"' in server.requests[-1].text
     assert (share / "my note.txt").read_text() == note
     assert finished.stderr.startswith("Desktop: sandbox")
     assert (finished.json["steps"], finished.json["model_calls"], finished.json["cost_usd"]) == (4, 5, None)
@@ -74,8 +75,7 @@ def test_a_form_is_filled_in_and_submitted_in_chromium():
         return calls(
             ("type", {"element": number(seen, 'textbox "Customer"'), "text": "Zoë Müller"}),
             ("type", {"element": number(seen, 'textbox "Email"'), "text": "zoe@example.com"}),
-            ("click", {"element": number(seen, 'combobox "Product"')}),
-            ("click", {"description": "Toner"}),
+            ("type", {"element": number(seen, 'combobox "Product"'), "text": "Toner"}),
             ("type", {"element": number(seen, 'spinbutton "Quantity"'), "text": "12", "overwrite": True}),
             ("click", {"element": number(seen, 'radio "Express"')}),
             ("click", {"element": number(seen, 'checkbox "Gift wrap"')}),

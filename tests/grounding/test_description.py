@@ -30,6 +30,7 @@ FORM = screen(
         ("Email label", 2),
         ('the "Save As" button', 4),
         ("print", 5),
+        ("Print on the toolbar", 5),
         ("+ button", 6),
         ("the search box", 7),
         ("cell B7", 8),
@@ -44,7 +45,20 @@ def test_a_description_finds_its_element(description, number):
 
 
 @pytest.mark.parametrize(
-    "description", ["Save", "Save button", "File checkbox", "Print all", "cell B70", "-5", "5.5", "?"]
+    "description",
+    [
+        "Save",
+        "Save button",
+        "File checkbox",
+        "Print all",
+        "Print page",
+        "Print the table",
+        "Print to",
+        "cell B70",
+        "-5",
+        "5.5",
+        "?",
+    ],
 )
 def test_a_near_match_is_no_match(description):
     assert find_described(description, FORM).found == ()

@@ -29,6 +29,7 @@ def test_only_one_clear_pass_passes(text, passed):
         ("echo 'B7 is empty' >&2; exit 3", False, 'exit code 3. It printed "B7 is empty"'),
         ("no-such-checker", None, "not found"),
         ("kill -SEGV $$", None, "could not be run"),
+        ("sh -c 'kill -KILL $$'; exit $?", None, "exit code 137"),
         ("sleep 60", None, "did not end within 2 s"),
     ],
 )

@@ -15,6 +15,7 @@ from pilot.grounding.description import find_described
 from pilot.grounding.vision import VisionGrounder
 from pilot.perception.matcher import Match, find_again, look_alike, patch_around, row_of, target_of
 from pilot.perception.observation import Observation
+from pilot.perception.reach import free_points
 from pilot.perception.wording import named, quoted, titled
 
 _MOST_CANDIDATES = 6
@@ -107,13 +108,13 @@ class Aimer:
     async def _spot(self, aim: Aim, live: Observation) -> Spot:
         if aim.element is not None:
             element = _again(*self.element_seen(aim.element), live.snapshot)
-            return Spot(element.box.center, element)
+            return Spot(free_points(element, live.snapshot)[0], element)
         if aim.point is not None:
             return self._at_point(aim.point, live)
         description = aim.description or ""
         found = await self.described(description, live)
         if found.one:
-            return Spot(found.one.box.center, found.one)
+            return Spot(free_points(found.one, live.snapshot)[0], found.one)
         if self._vision and not found.ambiguous and (point := await self._vision.locate(description, live)):
             return Spot(point, live.snapshot.element_at(point), exact=True)
         raise RefusedError(why_not_found(description, found, live.snapshot))

@@ -68,8 +68,9 @@ class Open(Action):
             return await _viewer_of(whole, None, catalogue)
         if application := catalogue.named(whole):
             return _Launch(list(application.command))
-        is_program = await is_installed(attempt.desktop, whole)
-        if await attempt.desktop.file_info(whole) and not (is_program and await _is_executable(attempt, whole)):
+        if await attempt.desktop.file_info(whole) and not await is_installed(attempt.desktop, whole):
+            if await _passes(attempt, "-d", whole):
+                raise RefusedError(f"{quoted(whole)} is a folder. Open a file, or an application that browses files.")
             return await _viewer_of(whole if whole.startswith("/") else f"./{whole}", None, catalogue)
         try:
             program, *arguments = map(attempt.values.fill, shlex.split(self.app_or_file_or_url))
@@ -90,8 +91,8 @@ async def _viewer_of(location: str, scheme: str | None, catalogue: Catalogue) ->
     return _Launch([*application.command, location])
 
 
-async def _is_executable(attempt: Attempt, path: str) -> bool:
-    return (await attempt.desktop.run(["test", "-x", path], DEFAULT_WAIT, b"")).exit_code == 0
+async def _passes(attempt: Attempt, test: str, path: str) -> bool:
+    return (await attempt.desktop.run(["test", test, path], DEFAULT_WAIT, b"")).exit_code == 0
 
 
 class FocusWindow(Action):
@@ -127,11 +128,11 @@ class Wait(Action):
 
     verb = "wait"
     positional = ("seconds",)
-    # What appears during a wait was waited for, so the focus may follow it.
     sends_input = True
+    moves_focus = False
 
     seconds: float | None = Field(default=None, ge=0, le=600)
-    until_text: str | None = Field(default=None, min_length=1)
+    until_text: str | None = Field(default=None, pattern=r"\S")
     until_file: str | None = Field(default=None, min_length=1)
 
     @model_validator(mode="after")
@@ -143,14 +144,14 @@ class Wait(Action):
     async def perform(self, attempt: Attempt) -> Effect:
         limit = DEFAULT_WAIT if self.seconds is None else self.seconds
         if text := self.until_text:
-            if await attempt.senses.watch(lambda observation: shows_text(observation, text), limit):
+            if await attempt.until(lambda observation: shows_text(observation, text), limit):
                 return Effect("confirmed", f"{quoted(text)} is on screen.")
             return Effect("failed", f"{quoted(text)} did not appear within {limit:g} s.")
         if self.until_file:
             return await _until_written(attempt, self.until_file, limit)
         await asyncio.sleep(1 if self.seconds is None else self.seconds)
         if attempt.differs(await attempt.senses.look()):
-            return Effect("changed", attempt.changes())
+            return attempt.changed()
         return Effect("no_effect", "Nothing changed meanwhile.")
 
 
@@ -164,5 +165,9 @@ async def _until_written(attempt: Attempt, path: str, limit: float) -> Effect:
             return Effect("failed", f"{quoted(path)} {state} after {limit:g} s.")
         earlier = now
         await asyncio.sleep(_FILE_POLL)
+    if not await _passes(attempt, "-f", path):
+        return Effect("failed", f"{quoted(path)} is not a file.")
     await attempt.senses.look()
-    return Effect("confirmed", f"{quoted(path)} is there, with {now.size} bytes.")
+    # An old file is there too, and must not pass for proof of a save.
+    age = max(0, time.time() - now.modified_ns / 1e9)
+    return Effect("confirmed", f"{quoted(path)} is there, with {now.size} bytes, last written {age:.0f} s ago.")

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 from pilot.actions.aiming import Aimer, Spot
 from pilot.actions.base import Effect
@@ -19,9 +21,12 @@ from pilot.perception.observation import Observation
 
 # Seconds to wait on an action that often changes nothing, such as a hover or ctrl+c.
 SHORT_PATIENCE = 1.0
+_LOOK_AGAIN_AFTER = 0.25
 _CARET_WIDTH = 3
 # Focus rings and shadows reach a little past a control's box.
 _HALO = 6
+# Their pixels are their content.
+_SURFACES = CONTAINER_ROLES | PICTURE_ROLES | {"terminal"}
 
 
 @dataclass(frozen=True)
@@ -48,20 +53,56 @@ class Attempt:
         return snapshot.window_at(self.spot.point) if self.spot else snapshot.active_window
 
     @property
+    def window_id(self) -> int | None:
+        return self.window.id if self.window else None
+
+    @property
     def now(self) -> Observation:
         return self.senses.latest or self.before
 
-    async def effect(self, patience: float) -> Effect:
-        """Wait for the screen to answer, and say how it did."""
-        if await self.senses.watch(self.differs, patience, self.mark):
-            return Effect("changed", self.changes())
-        return Effect("no_effect", f"Nothing changed within {patience:g} s.")
+    async def continued(self) -> Attempt:
+        """For the next part of an action: from the screen as it is now, with keys going where the focus is."""
+        return replace(self, before=self.now, spots=[], mark=await self.desktop.change_mark())
 
-    def changes(self) -> str:
+    async def effect(self, patience: float, *, submitting: bool = False) -> Effect:
+        """Wait for the screen to answer, and say how it did."""
+        if not await self.senses.watch(self.differs, patience, self.mark):
+            return Effect("no_effect", f"Nothing changed within {patience:g} s.")
+        if submitting:
+            await self.linger()
+        return self.changed()
+
+    async def linger(self) -> None:
+        """A submission often shows a flicker first, then a pause, and only then its result."""
+        if not self.changes():
+            await self.senses.watch(lambda _: self.changes(), SHORT_PATIENCE, await self.desktop.change_mark())
+
+    async def until(self, test: Callable[[Observation], bool], patience: float) -> bool:
+        """Like `Senses.watch`, but the test sees the whole of each long text."""
+        deadline = time.monotonic() + patience
+        while True:
+            mark = await self.desktop.change_mark()
+            if test(await self.in_full(await self.senses.look())):
+                return True
+            if time.monotonic() >= deadline:
+                return False
+            await self.desktop.settle(mark, _LOOK_AGAIN_AFTER, _LOOK_AGAIN_AFTER)
+
+    async def in_full(self, observation: Observation) -> Observation:
+        elements = list(observation.elements)
+        for index, element in enumerate(elements):
+            if "truncated" in element.states and (text := await self.desktop.full_text(element.handle)):
+                elements[index] = replace(element, value=self.values.secrets.scrub(text))
+        return replace(observation, snapshot=replace(observation.snapshot, elements=tuple(elements)))
+
+    def changed(self) -> Effect:
+        return Effect("changed", "; ".join(self.changes()))
+
+    def changes(self) -> list[str]:
         changes = changes_between(self.before.snapshot, self.now.snapshot)
         if self.senses.restless:
             changes.append(f"the screen was still changing after {self.settings.settle_timeout:g} s")
-        return "; ".join(changes)
+        return changes
 
     def differs(self, after: Observation) -> bool:
         """Whether the screen holds something new. A button that merely lights up has not done anything yet."""
@@ -79,12 +120,5 @@ class Attempt:
         for snapshot in (self.before.snapshot, after.snapshot):
             boxes += [window.frame for window in snapshot.windows if window.kind == "tooltip"]
             boxes += [element.box.grown(_HALO) for element in snapshot.elements if is_clock(element)]
-        if self.spots:
-            for element in (self.before.focused, *(spot.element for spot in self.spots)):
-                if (
-                    element
-                    and element.source != "ocr"
-                    and element.role not in {"terminal", *CONTAINER_ROLES, *PICTURE_ROLES}
-                ):
-                    boxes.append(element.box.grown(_HALO))
-        return boxes
+        touched = (self.before.focused, *(spot.element for spot in self.spots)) if self.spots else ()
+        return boxes + [it.box.grown(_HALO) for it in touched if it and it.source != "ocr" and it.role not in _SURFACES]

@@ -74,6 +74,9 @@ class Action(BaseModel, ABC):
     positional: ClassVar[tuple[str, ...]] = ()
     """The arguments that may be written without their names, in order."""
     sends_input: ClassVar[bool] = False
+    """It may change the screen."""
+    moves_focus: ClassVar[bool] = True
+    """If not, then keys after it are refused when the focus has left a field meanwhile."""
     uses_screen: ClassVar[bool] = True
     needs_focus: ClassVar[bool] = False
 

@@ -1,6 +1,6 @@
 """The actions that need no agent: those of `pilot act`."""
 
-from pilot.actions import apps, keys, look, pointer, shell, text_entry
+from pilot.actions import apps, expect, keys, look, pointer, shell, text_entry
 from pilot.actions.base import Action
 
 DESKTOP_ACTIONS: tuple[type[Action], ...] = (
@@ -22,6 +22,6 @@ DESKTOP_ACTIONS: tuple[type[Action], ...] = (
     look.Read,
     look.ReadTable,
     look.Screenshot,
-    look.Expect,
+    expect.Expect,
     shell.Shell,
 )

@@ -27,10 +27,13 @@ class KeyAction(Action):
 
     async def risk(self, attempt: Attempt) -> str | None:
         """Keys in a terminal are a shell by another route."""
-        element = attempt.spot.element if attempt.spot else attempt.before.focused
-        app = attempt.window.app.lower() if attempt.window else ""
-        in_terminal = (element and element.role == "terminal") or any(name in app for name in _TERMINALS)
-        return "sends keys to a terminal, which runs them as commands" if in_terminal else None
+        return "sends keys to a terminal, which runs them as commands" if in_terminal(attempt) else None
+
+
+def in_terminal(attempt: Attempt) -> bool:
+    element = attempt.spot.element if attempt.spot else attempt.before.focused
+    app = attempt.window.app.lower() if attempt.window else ""
+    return bool(element and element.role == "terminal") or any(name in app for name in _TERMINALS)
 
 
 class Press(KeyAction):
@@ -45,12 +48,14 @@ class Press(KeyAction):
     async def perform(self, attempt: Attempt) -> Effect:
         keys = parse_chord(self.key)
         await attempt.desktop.press(keys, self.repeat)
-        moved = attempt.before.focused
-        # Enter submits, and a submission may be slow to show.
-        patience = attempt.settings.effect_timeout if "enter" in keys else SHORT_PATIENCE
-        if await attempt.senses.watch(lambda it: it.focused != moved or attempt.differs(it), patience, attempt.mark):
-            return Effect("changed", attempt.changes())
-        return Effect("no_effect", f"Nothing on screen changed within {patience:g} s.")
+        if "enter" in keys:
+            return await attempt.effect(attempt.settings.effect_timeout, submitting=True)
+        focused = attempt.before.focused
+        if await attempt.senses.watch(
+            lambda it: it.focused != focused or attempt.differs(it), SHORT_PATIENCE, attempt.mark
+        ):
+            return attempt.changed()
+        return Effect("no_effect", f"Nothing on screen changed within {SHORT_PATIENCE:g} s.")
 
 
 class HoldKey(KeyAction):

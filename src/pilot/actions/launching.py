@@ -27,7 +27,8 @@ def split_command(text: str) -> list[str]:
 
 
 async def is_installed(desktop: Desktop, program: str) -> bool:
-    return (await desktop.run(["sh", "-c", 'command -v -- "$1"', "sh", program], 20, b"")).exit_code == 0
+    script = 'case $1 in */*) p=$1 ;; *) p=$(command -v -- "$1") ;; esac; test -f "$p" && test -x "$p"'
+    return (await desktop.run(["sh", "-c", script, "sh", program], 20, b"")).exit_code == 0
 
 
 async def open_application(desktop: Desktop, command: list[str], timeout: float) -> Window:

@@ -11,7 +11,7 @@ from pilot.actions.base import Action, Effect, RefusedError
 from pilot.actions.person import Person
 from pilot.actions.senses import Senses
 from pilot.actions.values import Values
-from pilot.core.element import Snapshot
+from pilot.core.element import FIELD_ROLES, Snapshot
 from pilot.core.errors import DesktopError, InputRefusedError, NeedsPersonError
 from pilot.core.events import ActionCall, ActionFinished, ActionStarted, EventStream, PersonNeeded
 from pilot.core.result import ActionResult
@@ -61,9 +61,9 @@ class Performer:
 
     async def perform(self, written: Action) -> Performed:
         """Raises `NeedsPersonError` if the action has to wait for someone."""
-        action = written.filled(self.values)
         call = _call_of(written)
         try:
+            action = written.filled(self.values)
             attempt = await self._prepare(action, written)
             call = await self._aimed(call, attempt.before, attempt.spots)
             self._events.emit(ActionStarted(**dict(call)))
@@ -81,7 +81,8 @@ class Performer:
         if effect.spots:
             call = await self._aimed(call, now, list(effect.spots))
         if action.sends_input:
-            self._expected = now.snapshot
+            if action.moves_focus or not _focused_field_remains(self._expected, now.snapshot):
+                self._expected = now.snapshot
             self.aimer.acted_since_view = True
             self.aimer.expecting_until = time.monotonic() + self._settings.effect_timeout
         return self.report(written, effect, call, await self.senses.keep(now))
@@ -102,11 +103,14 @@ class Performer:
         return Performed(action, effect)
 
     async def _prepare(self, action: Action, written: Action) -> Attempt:
-        attempt = await self._ground(action)
-        if risk := await action.risk(attempt):
-            await self._person.approve(str(written), risk)
-            # A person takes time to answer.
+        try:
             attempt = await self._ground(action)
+            if risk := await action.risk(attempt):
+                await self._person.approve(str(written), risk)
+                # A person takes time to answer.
+                attempt = await self._ground(action)
+        except DesktopError as error:
+            raise RefusedError(str(error)) from error
         return attempt
 
     async def _ground(self, action: Action) -> Attempt:
@@ -128,9 +132,14 @@ class Performer:
         was, now = self._expected.active_window, live.active_window
         if (was and was.id) != (now and now.id):
             raise RefusedError(f"The focus has moved from {titled(was)} to {titled(now)}. Look again first.")
-        # After Pilot's own input, a late report of the focus is that input's effect.
         field, field_now = self._expected.focused, live.focused
-        if field and field_now and field.handle != field_now.handle and not self.aimer.acted_since_view:
+        # After Pilot's own input, a late report of the focus is that input's effect, unless it leaves a field.
+        if (
+            field
+            and field_now
+            and field.handle != field_now.handle
+            and (field.role in FIELD_ROLES or not self.aimer.acted_since_view)
+        ):
             raise RefusedError(f"The focus has moved from {named(field)} to {named(field_now)}. Look again first.")
 
     async def _aimed(self, call: ActionCall, observation: Observation, spots: list[Spot]) -> ActionCall:
@@ -138,6 +147,11 @@ class Performer:
         return call.model_copy(
             update={"targets": targets, "points": points, "before": await self.senses.keep(observation)}
         )
+
+
+def _focused_field_remains(earlier: Snapshot | None, now: Snapshot) -> bool:
+    field = earlier.focused if earlier else None
+    return bool(field and field.role in FIELD_ROLES and any(it.handle == field.handle for it in now.elements))
 
 
 def _call_of(action: Action) -> ActionCall:

@@ -14,6 +14,7 @@ from pilot.core.geometry import Box
 from pilot.core.keys import MODIFIERS, parse_chord
 from pilot.desktop.protocol import Button, Direction, Keys
 from pilot.perception.observation import Observation
+from pilot.perception.reach import control_over
 from pilot.perception.wording import is_sheet_cell, named
 
 Modifiers = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
@@ -31,7 +32,7 @@ class Click(Targeted):
     """Keys to hold: ctrl, shift, alt, super."""
 
     async def perform(self, attempt: Attempt) -> Effect:
-        spot = enabled(attempt.spots[0])
+        spot = operable(attempt.spots[0], attempt)
         await attempt.desktop.click(spot.point, self.button, self.count, held_keys(self.modifiers))
         element = spot.element if self.button == "left" else None
 
@@ -42,8 +43,10 @@ class Click(Targeted):
         if not await attempt.senses.watch(answered, patience, attempt.mark):
             return Effect("no_effect", f"Clicked {spot}, and nothing changed within {patience:g} s.")
         if element and (proof := _read_back(element, attempt.now)):
-            return Effect("confirmed", "; ".join(dict.fromkeys(filter(None, [proof, *attempt.changes().split("; ")]))))
-        return Effect("changed", attempt.changes())
+            return Effect("confirmed", "; ".join(dict.fromkeys([proof, *attempt.changes()])))
+        if element and element.role in ("button", "link"):
+            await attempt.linger()
+        return attempt.changed()
 
 
 class DoubleClick(Click):
@@ -87,7 +90,7 @@ class Hover(Targeted):
             return after.snapshot.windows != attempt.before.snapshot.windows or attempt.differs(after)
 
         if await attempt.senses.watch(answered, SHORT_PATIENCE, attempt.mark):
-            return Effect("changed", attempt.changes())
+            return attempt.changed()
         return Effect("no_effect", f"The pointer is on {attempt.spots[0]}, and nothing appeared.")
 
 
@@ -117,7 +120,7 @@ class DragTo(Targeted):
         return [*super().aims(), end]
 
     async def perform(self, attempt: Attempt) -> Effect:
-        start = enabled(attempt.spots[0]).point if self.aim else None
+        start = operable(attempt.spots[0], attempt).point if self.aim else None
         await attempt.desktop.drag(start, attempt.spots[-1].point, held_keys(self.modifiers))
         return await attempt.effect(2 * SHORT_PATIENCE)
 
@@ -143,9 +146,11 @@ class Scroll(Targeted):
         return effect
 
 
-def enabled(spot: Spot) -> Spot:
+def operable(spot: Spot, attempt: Attempt) -> Spot:
     if spot.element and "disabled" in spot.element.states:
         raise RefusedError(f"The {spot} is disabled.")
+    if spot.element and not spot.exact and (rival := control_over(spot.point, spot.element, attempt.before.snapshot)):
+        raise RefusedError(f"A click on the {spot} would land on the {named(rival)}.")
     return spot
 
 

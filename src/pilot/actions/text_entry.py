@@ -2,28 +2,33 @@
 
 from __future__ import annotations
 
-import time
-from dataclasses import replace
+import re
 from typing import Self
 
 from pydantic import Field
 
 from pilot.actions.aiming import Spot
 from pilot.actions.attempt import SHORT_PATIENCE, Attempt
-from pilot.actions.base import Effect, Targeted
-from pilot.actions.keys import KeyAction
-from pilot.actions.pointer import enabled
+from pilot.actions.base import Effect, RefusedError, Targeted
+from pilot.actions.choosing import choose, is_fixed_list
+from pilot.actions.focusing import take_focus
+from pilot.actions.keys import KeyAction, in_terminal
+from pilot.actions.pointer import operable
+from pilot.actions.read_back import read_back, shown_in_cell, shown_in_cells, text_in
 from pilot.actions.values import Values
-from pilot.core.element import FIELD_ROLES, Element
+from pilot.core.element import CONTROL_ROLES, FIELD_ROLES, Element
 from pilot.core.errors import DesktopError, InputRefusedError
-from pilot.perception.observation import Observation
-from pilot.perception.wording import is_sheet_cell, named, quoted, titled
+from pilot.perception.wording import is_sheet_cell, named, titled
 
-READ_BACK_PATIENCE = 2.0
+_KEYS = {"\n": "enter", "\t": "tab"}
+_OPERATED_BY_KEYS = CONTROL_ROLES - FIELD_ROLES - {"terminal"}
+_CHUNK = 16
 
 
 class Type(Targeted, KeyAction):
-    """Type text into a target, or else where the focus is. The field is read back before Enter is pressed."""
+    """Type text into a target, or else where the focus is. The field is read back before Enter is pressed. For a
+    drop-down list, this chooses the option of that name.
+    """
 
     verb = "type"
     positional = ("text",)
@@ -33,7 +38,8 @@ class Type(Targeted, KeyAction):
     enter: bool = False
     """Press Enter afterwards."""
     overwrite: bool = False
-    """Replace what the field holds. Otherwise the text goes at its end, or at the cursor if there is no target."""
+    """Replace what a field holds. Otherwise the text goes at its end, or at the cursor if there is no target. A
+    spreadsheet cell is always replaced."""
     paste: bool = False
     """Use the clipboard, for long text or where an editor would indent or complete it."""
 
@@ -42,148 +48,104 @@ class Type(Targeted, KeyAction):
         return self.model_copy(update={"text": values.fill(self.text, secrets=True), "description": description})
 
     async def perform(self, attempt: Attempt) -> Effect:
-        if attempt.spot is None:
-            return await self._enter(attempt)
-        await _focus(attempt, enabled(attempt.spot))
+        spot = attempt.spot and operable(attempt.spot, attempt)
+        if spot and spot.element and is_fixed_list(spot.element, attempt.before.snapshot):
+            return await choose(attempt, spot.element, self.text)
+        self._refuse_misuse(attempt)
+        if spot:
+            await take_focus(attempt, spot)
+        effects: list[Effect] = []
         try:
-            return await self._enter(attempt)
+            for text, key in self._pieces(attempt.now.focused):
+                effects.append(await self._enter(await attempt.continued(), text, key, None if effects else spot))
+                if effects[-1].outcome == "failed":
+                    break
         except InputRefusedError as error:
-            raise DesktopError(f"Clicked {attempt.spot}, but typed nothing. {error}") from error
+            if spot or effects:
+                raise DesktopError(f"Typing stopped. {error}") from error
+            raise
+        least_sure = next((it for it in reversed(effects) if it.outcome != "confirmed"), effects[-1])
+        return Effect(least_sure.outcome, " ".join(effect.detail for effect in effects[-10:]))
 
-    async def _enter(self, whole: Attempt) -> Effect:
-        attempt = replace(whole, before=whole.now, spots=[], mark=await whole.desktop.change_mark())
-        focused = attempt.before.focused
-        text, enter = self.text.replace("\r\n", "\n"), self.enter
-        if text.endswith("\n") and not enter and not (focused is None or "multiline" in focused.states):
-            text, enter = text[:-1], True
-        old = await _text_of(attempt, focused)
-        await self._place_cursor(attempt, focused, old, whole.spot)
-        window = attempt.window.id if attempt.window else None
+    def _refuse_misuse(self, attempt: Attempt) -> None:
+        if in_terminal(attempt) and (self.overwrite or self.paste):
+            raise RefusedError("A terminal would take the keys for overwrite and paste as input. Type without them.")
+        element = attempt.spot.element if attempt.spot else attempt.before.focused
+        # A calculator takes digits while one of its buttons has the focus, but a space or Enter presses that button.
+        operates = attempt.spot or self.enter or " " in self.text or "\n" in self.text
+        if element and element.role in _OPERATED_BY_KEYS and operates:
+            raise RefusedError(f"The {named(element)} takes no text, and typing would operate it. Aim at a field.")
+
+    def _pieces(self, focused: Element | None) -> list[tuple[str, str | None]]:
+        """Each stretch of text and the key that follows it. In a one-line field, a line break or a tab is that key."""
+        text = self.text.replace("\r\n", "\n")
+        if focused and focused.role in FIELD_ROLES and "multiline" not in focused.states:
+            *parts, text = re.split(r"([\n\t])", text)
+        elif focused and is_sheet_cell(focused) and text.endswith("\n"):
+            parts, text = [text[:-1], "\n"], ""
+        else:
+            parts = []
+        pieces: list[tuple[str, str | None]] = [
+            (it, _KEYS[key]) for it, key in zip(parts[::2], parts[1::2], strict=True)
+        ]
+        # A final line break and enter=True ask for the same single Enter.
+        if text or not parts or (self.enter and parts[-1] != "\n"):
+            pieces.append((text, "enter" if self.enter else None))
+        return pieces
+
+    async def _enter(self, attempt: Attempt, text: str, key: str | None, spot: Spot | None) -> Effect:
+        focused, window = attempt.before.focused, attempt.window_id
+        old = await text_in(attempt, focused)
+        at_end = bool(old and spot and not spot.exact and not self.overwrite)
+        await self._place_cursor(attempt, focused, old, at_end)
         if text:
-            await (attempt.desktop.paste if self.paste else attempt.desktop.type_text)(text, window)
+            await (attempt.desktop.paste(text, window) if self.paste else _type_in_field(attempt, text))
         elif self.overwrite and old != "":
             await attempt.desktop.press(("delete",), 1)
-        effect = await _read_back(attempt, text, old or "", replacing=self.overwrite)
-        if not enter:
-            return effect
-        if effect.outcome == "failed" or (text and effect.outcome == "no_effect"):
-            return Effect("failed", f"{effect.detail} Enter was not pressed.")
-        return await _submit(replace(attempt, before=attempt.now), window, effect, focused, text)
-
-    async def _place_cursor(
-        self, attempt: Attempt, focused: Element | None, old: str | None, spot: Spot | None
-    ) -> None:
-        if old:
-            if self.overwrite:
-                await attempt.desktop.press(("ctrl", "a"), 1)
-            elif spot and not spot.exact:
-                await attempt.desktop.press(
-                    ("ctrl", "end") if focused and "multiline" in focused.states else ("end",), 1
-                )
-        elif self.overwrite and focused is None:
-            # With no tree there is no telling what ctrl+a means: in Tk it only moves the cursor.
-            await attempt.desktop.press(("home",), 1)
-            await attempt.desktop.press(("shift", "end"), 1)
-
-
-def holds_typed(old: str, new: str, typed: str) -> bool:
-    """Whether `new` is `old` with `typed` put in at one place, perhaps in place of a selection."""
-    if new == old:
-        return new == typed or not typed
-    start = new.find(typed)
-    while start >= 0:
-        head, tail = new[:start], new[start + len(typed) :]
-        if len(head) + len(tail) <= len(old) and old.startswith(head) and old.endswith(tail):
-            return True
-        start = new.find(typed, start + 1)
-    return False
-
-
-async def _focus(attempt: Attempt, spot: Spot) -> None:
-    element, window = spot.element, attempt.window
-    can_tell = element is not None and (element.role in FIELD_ROLES or is_sheet_cell(element))
-
-    def has_focus(observation: Observation) -> bool:
-        active, focused = observation.snapshot.active_window, observation.focused
-        if window and window.kind != "popup" and (active is None or active.id != window.id):
-            return False
-        if element is None or not can_tell:
-            return True
-        return focused is not None and (focused.handle == element.handle or element.box.encloses(focused.box))
-
-    if can_tell and not spot.exact and has_focus(attempt.before):
-        return
-    await attempt.desktop.click(spot.point, "left", 1, ())
-    if not await attempt.senses.watch(has_focus, attempt.settings.effect_timeout, attempt.mark):
-        raise DesktopError(f"Clicked {spot}, but it did not take the focus. Nothing was typed.")
-
-
-async def _text_of(attempt: Attempt, field: Element | None) -> str | None:
-    if field is None or field.role not in FIELD_ROLES:
-        return None
-    text = await attempt.desktop.full_text(field.handle)
-    # Browsers keep a run of spaces visible with no-break spaces.
-    return None if text is None else text.replace("\r\n", "\n").replace("\xa0", " ")
-
-
-async def _read_back(attempt: Attempt, typed: str, old: str, *, replacing: bool) -> Effect:
-    field = attempt.before.focused
-    patience = READ_BACK_PATIENCE if typed or replacing else 0
-    changed = await attempt.senses.watch(attempt.differs, patience, attempt.mark)
-    now = attempt.now.focused
-    if field is None or field.role not in FIELD_ROLES:
-        # A spreadsheet opens an editor for the first key.
-        field = now if field and is_sheet_cell(field) else None
-    walked_on = any(key in typed for key in "\t\n") and not (
-        field
-        and now
-        and now.handle == field.handle
-        and "multiline" in now.states
-        and not is_sheet_cell(attempt.before.focused or now)
-    )
-    if field is None or walked_on or await _text_of(attempt, field) is None:
-        if changed:
-            return Effect("changed", "; ".join(filter(None, ["The text could not be read back", attempt.changes()])))
-        return Effect("no_effect", "Nothing appeared on screen.")
-    return await _compare(attempt, field, typed.replace("\xa0", " "), "" if replacing else old)
-
-
-async def _compare(attempt: Attempt, field: Element, typed: str, old: str) -> Effect:
-    def is_right(new: str) -> bool:
-        if field.role == "password":
-            return len(new) in (len(typed), len(old) + len(typed))
-        return holds_typed(old, new, typed) and "readonly" not in field.states
-
-    deadline = time.monotonic() + READ_BACK_PATIENCE
-    completion_removed = False
-    while not is_right(new := await _text_of(attempt, field) or "") and time.monotonic() < deadline:
-        mark = await attempt.desktop.change_mark()
-        rest = new.partition(typed)[2] if typed else ""
-        if rest and not old.endswith(rest) and not (completion_removed or "multiline" in field.states):
-            # The application has completed the text, and has left its addition selected.
-            await attempt.desktop.press(("delete",), 1)
-            completion_removed = True
-        await attempt.senses.watch(bool, SHORT_PATIENCE / 4, mark)
-    shown = f"{len(new)} characters" if field.role == "password" else quoted(attempt.values.secrets.scrub(new))
-    if is_right(new):
-        return Effect("confirmed", f"The {named(field)} holds {shown}.")
-    cause = "is read-only and holds" if "readonly" in field.states else "did not take the text as typed. It holds"
-    return Effect("failed", f"The {named(field)} {cause} {shown}.")
-
-
-async def _submit(attempt: Attempt, window: int | None, typing: Effect, field: Element | None, typed: str) -> Effect:
-    if (attempt.window.id if attempt.window else None) != window:
-        return Effect("failed", f"{typing.detail} Enter was not pressed: the focus moved to {titled(attempt.window)}.")
-    attempt = replace(attempt, mark=await attempt.desktop.change_mark())
-    await attempt.desktop.press(("enter",), 1)
-    entered = await attempt.effect(attempt.settings.effect_timeout)
-    if field and is_sheet_cell(field) and typing.outcome == "confirmed":
-        cell = next((it for it in attempt.now.elements if it.handle == field.handle), None)
-        if cell and cell.value != attempt.values.secrets.scrub(typed) and not typed.startswith("="):
+        typing = await read_back(attempt, text, "" if self.overwrite else old or "", at_end=at_end)
+        sheet_cell = focused if focused and is_sheet_cell(focused) else None
+        if key is None:
+            return shown_in_cells(attempt, text, typing) if sheet_cell else typing
+        attempt = await attempt.continued()
+        if typing.outcome == "failed" or (text and typing.outcome == "no_effect"):
+            return Effect("failed", f"{typing.detail} {key.title()} was not pressed.")
+        if attempt.window_id != window:
             return Effect(
-                "changed", f"The {named(cell)} shows {quoted(cell.value or '')}, which is not what was typed."
+                "failed", f"{typing.detail} {key.title()} was not pressed: the focus is in {titled(attempt.window)}."
             )
-        if cell:
-            return Effect("confirmed", f"The {named(cell)} shows {quoted(cell.value or '')}.")
-    outcome = typing.outcome if typing.outcome != "no_effect" else entered.outcome
-    return Effect(outcome, f"{typing.detail.rstrip('.')}. After Enter: {entered.detail or 'the screen changed'}")
+        await attempt.desktop.press((key,), 1)
+        if key == "tab":
+            await attempt.senses.watch(lambda it: it.focused != attempt.before.focused, SHORT_PATIENCE, attempt.mark)
+            return typing
+        entered = await attempt.effect(attempt.settings.effect_timeout, submitting=True)
+        if sheet_cell and typing.outcome == "confirmed":
+            return shown_in_cell(attempt, sheet_cell, text) or typing
+        if sheet_cell:
+            return shown_in_cells(attempt, f"{text}\n", typing)
+        outcome = typing.outcome if typing.outcome != "no_effect" else entered.outcome
+        return Effect(outcome, f"{typing.detail.rstrip('.')}. After Enter: {entered.detail or 'the screen changed.'}")
+
+    async def _place_cursor(self, attempt: Attempt, field: Element | None, old: str | None, at_end: bool) -> None:
+        chords: list[tuple[str, ...]] = []
+        if self.overwrite:
+            # With no tree there is no telling what ctrl+a means: in Tk it only moves the cursor.
+            chords = [("ctrl", "a")] if old else [("home",), ("shift", "end")] if field is None else []
+        elif field and at_end:
+            chords = [("ctrl", "end") if "multiline" in field.states else ("end",)]
+        for chord in chords:
+            await attempt.desktop.press(chord, 1)
+
+
+async def _type_in_field(attempt: Attempt, text: str) -> None:
+    """A little at a time in a one-line field, because a page can move the focus without any window changing."""
+    field = attempt.before.focused
+    size = _CHUNK if field and field.role in FIELD_ROLES and "multiline" not in field.states else len(text)
+    for start in range(0, len(text), size):
+        if start and field and (now := (await attempt.senses.look()).focused) and now.handle != field.handle:
+            raise DesktopError(f"The focus moved to the {named(now)}, so typing stopped after {start} characters.")
+        try:
+            await attempt.desktop.type_text(text[start : start + size], attempt.window_id)
+        except InputRefusedError as error:
+            if not start:
+                raise
+            raise DesktopError(f"Typing stopped after {start} characters. {error}") from error

@@ -9,6 +9,7 @@ from datetime import date, timedelta
 
 from pydantic import JsonValue
 
+from pilot.actions.base import RefusedError
 from pilot.core.secrets import Secrets
 
 _PLACEHOLDER = re.compile(r"\{\{(?P<secret>\w+)\}\}|\{(?P<name>[^{}]{1,100})\}")
@@ -26,6 +27,8 @@ class Values:
             if found["secret"]:
                 return self.secrets.values.get(found["secret"], found[0]) if secrets else found[0]
             value = self._value_of(found["name"])
+            if secrets and value and any("{{" + name + "}}" in value for name in self.secrets.values):
+                raise RefusedError(f"{found[0]} was read with a secret left out of it, so it cannot be typed.")
             return found[0] if value is None else value
 
         return _PLACEHOLDER.sub(substitute, text)

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from pilot.actions.aiming import View
 from pilot.actions.base import Action, Effect
-from pilot.actions.look import Expect, Zoom
+from pilot.actions.expect import Expect
+from pilot.actions.look import Zoom
 from pilot.actions.performer import Performed, Performer
 from pilot.actions.registry import Registry
 from pilot.agent.briefing import Briefing

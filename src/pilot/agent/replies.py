@@ -20,7 +20,7 @@ MAX_REPLY_LENGTH = 400_000
 MAX_ACTIONS = 50
 _FENCE = r"```[\w-]*[ \t]*\r?\n"
 _CALLS_START = re.compile(
-    rf"(?P<line>^[ \t*#>-]*(?:ACTION|Action)S?(?: ?\d+)?[ *]*:[*\s]*(?:{_FENCE}\s*|`+)?)"
+    rf"(?P<line>^[ \t*#-]*(?:ACTION|Action)S?(?: ?\d+)?[ *]*:[*\s]*(?:{_FENCE}\s*|`+)?)"
     rf"|(?:\A|{_FENCE})\s*(?=(?:agent\.)?(?P<name>\w+)[ \t]*\()"
     r'|(?P<json>^[ \t]*|<tool_call>\s*|\[TOOL_CALLS\]\s*|<\|python_tag\|>)(?=(?:\[\s*)?\{\s*")',
     re.M,
@@ -76,6 +76,12 @@ def _written_calls(text: str, registry: Registry) -> tuple[int, list[Call]]:
             value, position = _json_at(text, start.end())
             blocks.append((start.start(), value))
         elif start["line"] is not None or start["name"] in registry:
+            if (
+                start["line"] is not None
+                and lines
+                and _HEADINGS.sub("", text[position : start.start()]).strip("`*;. \t\r\n")
+            ):
+                raise ActionSyntaxError("Its ACTION lines have other text between them. Put them together, at the end.")
             calls, position = _calls_from(text, start.end())
             (blocks if start["line"] is None else lines).append((start.start(), calls))
         else:
@@ -95,9 +101,9 @@ def _calls_from(text: str, position: int) -> tuple[list[Call], int]:
         if following is None:
             break
         position = following.end()
-    if not _END_OF_LINE.match(text, position):
+    if not (end := _END_OF_LINE.match(text, position)):
         raise ActionSyntaxError(f"There is more on the line after {calls[-1].name}(...).")
-    return calls, position
+    return calls, end.end()
 
 
 def _json_at(text: str, position: int) -> tuple[Any, int]:

@@ -101,6 +101,11 @@ def locate(
 
 def _with_pilot(work: Callable[[AsyncPilot], Awaitable[T]], **options: Any) -> T:
     from pilot.client.asynchronous import AsyncPilot
+    from pilot.core.config import load_settings
+
+    # A sandbox made for one command would be empty, and gone by the next.
+    if (options["desktop"] or load_settings(options["config"]).desktop.default) == "auto":
+        options["desktop"] = "local"
 
     async def session() -> T:
         async with AsyncPilot(**options) as pilot:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from pilot.actions.aiming import Aimer, View, why_not_found
@@ -24,6 +24,7 @@ from pilot.core.home import pilot_home
 from pilot.core.result import ActionResult, RunResult
 from pilot.core.settings import Settings
 from pilot.desktop.viewer import Viewer
+from pilot.perception.changes import changes_between
 from pilot.perception.observation import Observation
 from pilot.storage.runs import RunStore, new_run_id
 
@@ -85,8 +86,9 @@ class Engine:
     async def observe(self) -> Observation:
         seat = await self._ready_seat()
         observation = await self.workshop.observer(seat).observe()
+        earlier = seat.last_look().snapshot
         seat.remember_look(observation.snapshot, current=True)
-        return observation
+        return replace(observation, changes=tuple(changes_between(earlier, observation.snapshot)) if earlier else ())
 
     async def act(self, texts: Sequence[str]) -> list[ActionResult]:
         actions = [self.workshop.actions.parse(text) for text in texts]

@@ -8,6 +8,7 @@ from typing import Literal
 from pydantic import BaseModel, Field, JsonValue
 
 from pilot.core.errors import UsageError, suggestion
+from pilot.verification.check import syntax_problem
 
 MAX_TASK_LENGTH = 50_000
 CHANNELS = ("visual",)
@@ -54,6 +55,8 @@ def checked_task(task: str) -> str:
 def channels_for(verify: str | None, check: str | None) -> list[str]:
     if check is not None and not check.strip():
         raise UsageError("The check is empty, and would pass whatever happened. Give a command, or leave it out.")
+    if check is not None and (problem := syntax_problem(check)):
+        raise UsageError(f"The check is not a valid shell command: {problem}")
     if verify is None:
         return [] if check else ["visual"]
     names = list(dict.fromkeys(name.strip().lower() for name in verify.split(",")))

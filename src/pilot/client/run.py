@@ -65,6 +65,7 @@ class Run:
         subscribers: list[Subscriber] = [self.store.record, self._totals, self._memory, *self.workshop.subscribers]
         self._events = EventStream(self.id, subscribers, self.workshop.secrets)
         self._events.step = self._totals.steps
+        self._began = self.earlier.events[0].at if self.earlier.events else time.time()
 
     async def execute(self) -> RunResult:
         """If it is cancelled, the run is stored as stopped before the cancellation goes on."""
@@ -146,7 +147,7 @@ class Run:
                 first = PIL.Image.open(io.BytesIO(self.store.image(stored))).convert("RGB")
             else:
                 first = (await performer.senses.look()).image
-            channels.append(VisualCheck(llm, self.settings, first))
+            channels.append(VisualCheck(llm, self.settings, first, self.seat.desktop, self._began))
         return channels
 
     async def _pick_up(self, performer: Performer, person: Person) -> list[str]:

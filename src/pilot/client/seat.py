@@ -146,7 +146,9 @@ async def _local_seat(options: DesktopOptions) -> Seat:
     if flag := _sandbox_flag(options):
         raise UsageError(f"{flag} applies to a sandbox only. Drop it, or use --desktop sandbox.")
     if problem := await asyncio.to_thread(local_problem):
-        raise UsageError(f"Pilot cannot drive your own display: {problem}. Use --desktop sandbox.")
+        raise UsageError(
+            f"Pilot cannot drive your own display: {problem}. Use --desktop sandbox, or one from `pilot desktop start`."
+        )
     folder = private_folder(pilot_home(), "displays", re.sub(r"\W", "_", os.environ["DISPLAY"]))
     desktop = await HostedDesktop.start(None)
     info = await desktop.describe()

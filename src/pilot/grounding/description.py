@@ -20,10 +20,20 @@ Fit = tuple[int, ...]
 
 MAX_DESCRIPTION_LENGTH = 1000
 _MOST_NEAR = 5
-_FILLER = frozenset({
-    "the", "a", "an", "of", "in", "on", "for", "at", "with", "to", "inside", "within", "labelled", "labeled", "named",
-    "called", "titled", "that", "says", "saying",
-})  # fmt: skip
+_PREPOSITIONS = frozenset({"of", "in", "on", "for", "at", "with", "to", "inside", "within"})
+_FILLER = _PREPOSITIONS | {
+    "the",
+    "a",
+    "an",
+    "labelled",
+    "labeled",
+    "named",
+    "called",
+    "titled",
+    "that",
+    "says",
+    "saying",
+}
 _PLACE_WORDS = frozenset({
     "row", "line", "next", "beside", "dialog", "window", "toolbar", "section", "group", "form", "menu", "bar", "tab",
     "page", "table",
@@ -85,7 +95,13 @@ def _fit(wanted: Words, element: Element, snapshot: Snapshot) -> Fit | None:
         rest = [word for word in (*wanted[:start], *wanted[start + len(caption) :]) if word not in _FILLER]
         names_role = any(word in role_words for word in rest)
         place = [word for word in rest if word not in role_words]
-        if (not caption and (place or not names_role)) or (place and not _is_at(place, element, snapshot)):
+        if not caption and (place or not names_role):
+            continue
+        after = wanted[start + len(caption) :]
+        # In "Log in" and "Close tab" the last word belongs to another caption, and names no place.
+        if after and after[-1] in _PREPOSITIONS:
+            continue
+        if place and not _is_at(place, element, snapshot, loosely=not _PREPOSITIONS.isdisjoint(after)):
             continue
         fits.append((
             bool(caption),
@@ -115,8 +131,11 @@ def _captions(element: Element) -> set[Words]:
     return captions - {()} if element.source == "ocr" else captions | {()}
 
 
-def _is_at(place: list[str], element: Element, snapshot: Snapshot) -> bool:
-    """Whether the words name the element's surroundings. A row's text counts only when it is given whole."""
+def _is_at(place: list[str], element: Element, snapshot: Snapshot, *, loosely: bool) -> bool:
+    """Whether the words name the element's surroundings. A row's text counts only when it is given whole.
+
+    A bare kind of place, as in "on the toolbar", passes only `loosely`.
+    """
     window = snapshot.window(element.window)
     rest = tuple(place)
     surroundings = (*row_of(element, snapshot), element.section, element.label, window.title if window else "")
@@ -124,7 +143,7 @@ def _is_at(place: list[str], element: Element, snapshot: Snapshot) -> bool:
         words = tuple(word for word in words if word not in _FILLER)
         if words and (start := _position(words, rest)) is not None:
             rest = rest[:start] + rest[start + len(words) :]
-    return all(word in _PLACE_WORDS for word in rest)
+    return _PLACE_WORDS.issuperset(rest) and (loosely or len(rest) < len(place))
 
 
 def _outermost(elements: list[Element]) -> tuple[Element, ...]:

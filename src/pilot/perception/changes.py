@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from PIL import Image, ImageChops, ImageDraw
 
-from pilot.core.element import Element, Snapshot
+from pilot.core.element import FIELD_ROLES, Element, Snapshot
 from pilot.core.geometry import Box
 from pilot.perception.fingerprint import is_clock
 from pilot.perception.wording import is_sheet_cell, named, quoted, titled
@@ -23,6 +23,9 @@ def changes_between(before: Snapshot, after: Snapshot) -> list[str]:
     changes = list(_window_changes(before, after))
     if after.url and before.url and after.url != before.url:
         changes.append(f"the URL is now {quoted(after.url)}")
+    was, now = before.focused, after.focused
+    if now and now.role in FIELD_ROLES and now.handle != (was and was.handle) and not changes:
+        changes.append(f"{named(now)} has the focus")
     lasting = {it.id for it in before.windows} & {it.id for it in after.windows}
     # What a passing window covered or uncovered has not come or gone.
     covers = [it.frame for it in (*before.windows, *after.windows) if it.id not in lasting]

@@ -17,6 +17,8 @@ class Observation:
     snapshot: Snapshot
     image: Image.Image = field(repr=False)
     """The whole screen at its own size."""
+    changes: tuple[str, ...] = ()
+    """From `Pilot.observe`: what differs from the observation before it."""
     id: str = field(default_factory=lambda: secrets.token_hex(6))
 
     @property
@@ -55,6 +57,8 @@ class Observation:
             "size": list(self.size),
             "window": self.window,
             "windows": [_window_json(window) for window in reversed(self.snapshot.windows)],
+            "applications": sorted({window.app for window in self.snapshot.windows if window.app}),
+            "changes": list(self.changes),
             "url": self.url,
             "focused": _element_json(self.focused) if self.focused else None,
             "fingerprint": self.fingerprint,

@@ -3,14 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import groupby
 
-from pilot.core.element import CONTAINER_ROLES, Element
-from pilot.core.geometry import Box
+from pilot.core.element import CONTAINER_ROLES, Element, Snapshot
+from pilot.core.geometry import Box, Point
 from pilot.perception.wording import is_sheet_cell
 
 
 def text_of(element: Element) -> str:
     return element.name if element.value is None else element.value
+
+
+def within(area: Element, snapshot: Snapshot) -> list[Element]:
+    return [
+        it
+        for it in snapshot.elements
+        if it.id != area.id and it.window == area.window and area.box.contains(it.box.center)
+    ]
 
 
 def lines_of(elements: Sequence[Element]) -> list[list[Element]]:
@@ -25,9 +34,11 @@ def lines_of(elements: Sequence[Element]) -> list[list[Element]]:
     return [sorted(line, key=lambda it: it.box.x) for line in lines]
 
 
-def table_of(elements: Sequence[Element]) -> list[list[str]]:
-    in_rows = [it for it in elements if it.row or it.role == "columnheader"]
-    lines = lines_of([it for it in elements if is_sheet_cell(it)] or in_rows or elements)
+def table_of(elements: Sequence[Element], around: Point | None = None) -> list[list[str]]:
+    in_rows = [it for it in elements if is_sheet_cell(it)] or [
+        it for it in elements if it.row or it.role == "columnheader"
+    ]
+    lines = lines_of(in_rows) if in_rows else _block_of_columns(lines_of(elements), around)
     columns: list[Box] = []
     # The fullest lines first, so that a title across the table does not become its only column.
     for line in sorted(lines, key=len, reverse=True):
@@ -43,6 +54,14 @@ def table_of(elements: Sequence[Element]) -> list[list[str]]:
             cells[widths.index(max(widths))].append(text_of(element))
         table.append([" ".join(dict.fromkeys(texts)) for texts in cells])
     return table
+
+
+def _block_of_columns(lines: list[list[Element]], around: Point | None) -> list[list[Element]]:
+    """Neighbouring lines that each have several parts: those at a point, or else the most of them."""
+    blocks = [list(block) for is_wide, block in groupby(lines, key=lambda line: len(line) > 1) if is_wide]
+    if around:
+        blocks = [it for it in blocks if it[0][0].box.y <= around.y <= it[-1][0].box.bottom]
+    return max(blocks, key=len, default=[])
 
 
 def _same_line(first: Element, second: Element) -> bool:

@@ -4,13 +4,22 @@ from __future__ import annotations
 
 import re
 
+from pilot.core.element import Element
 from pilot.perception.observation import Observation
 
 
 def shows_text(observation: Observation, text: str) -> bool:
-    shown = [window.title for window in observation.snapshot.windows if not window.minimized]
-    shown += [it for element in observation.elements for it in (element.name, element.value) if it]
-    return any(contains_words(it, text) for it in shown)
+    if any(contains_words(it.title, text) for it in observation.snapshot.windows if not it.minimized):
+        return True
+    saying = (
+        it for it in observation.elements if contains_words(it.name, text) or contains_words(it.value or "", text)
+    )
+    return any(is_drawn(element, observation) for element in saying)
+
+
+def is_drawn(element: Element, observation: Observation) -> bool:
+    """Pages keep messages ready at zero opacity, and the tree lists them like any other."""
+    return observation.image.crop(element.box.corners).getcolors(maxcolors=1) is None
 
 
 def contains_words(text: str, words: str) -> bool:

@@ -14,8 +14,8 @@ from pilot.desktop.processes import tail_of
 from pilot.perception.wording import quoted
 from pilot.verification.verdict import Claim, Verdict
 
-# The shell's codes for a command that it could not run at all.
-_CANNOT_RUN = (126, 127)
+# The shell's codes for a command that it could not run at all, or that a signal ended.
+_CANNOT_RUN = range(126, 128 + signal.NSIG)
 
 
 class CommandCheck:
@@ -60,3 +60,9 @@ class CommandCheck:
                         os.killpg(process.pid, signal.SIGKILL)
                     await process.wait()
             return code, tail_of(log).decode(errors="replace").strip()
+
+
+def syntax_problem(command: str) -> str:
+    """Found before the run, since afterwards it would look like a failure of the work."""
+    parsed = subprocess.run(["/bin/sh", "-n"], input=command, capture_output=True, errors="replace")
+    return parsed.stderr.strip().rpartition(": ")[2] if parsed.returncode else ""

@@ -10,23 +10,28 @@ import PIL.Image
 from pilot.core.geometry import Size, Viewport
 from pilot.core.prompts import prompt
 from pilot.core.settings import Settings, parse_size
+from pilot.desktop.protocol import Desktop
 from pilot.llm import LLM, Image, UserMessage
 from pilot.perception.listing import listing_of
 from pilot.perception.marks import as_jpeg, resized
 from pilot.perception.wording import quoted
 from pilot.verification.verdict import Claim, Verdict
 
+_SEARCH_TIMEOUT = 5
+_MOST_FILES = 30
 _VERDICT = re.compile(r"^[\s*#`]*VERDICT[\s*:`]+(pass|fail|unsure)(?:ed)?[\s*.`]*$", re.I | re.M)
 
 
 class VisualCheck:
     name = "visual"
 
-    def __init__(self, llm: LLM, settings: Settings, first_screen: PIL.Image.Image):
+    def __init__(self, llm: LLM, settings: Settings, first_screen: PIL.Image.Image, desktop: Desktop, since: float):
         self._llm = llm
         self._settings = settings
         self._limit = parse_size(settings.perception.max_image_size)
         self._first_screen = first_screen
+        self._desktop = desktop
+        self._since = since
 
     async def judge(self, claim: Claim) -> Verdict:
         stacked = self._settings.llm.max_images < 2
@@ -39,10 +44,20 @@ class VisualCheck:
             summary=quoted(claim.summary, 2000),
             history=claim.history,
             stacked=stacked,
+            written=await self._written_files(),
             listing=listing_of(claim.last.snapshot, viewport, self._settings.perception.element_tokens).text,
         )
         reply = await self._llm.complete([UserMessage([*images, question])], role="vision")
         return read_verdict(reply.text)
+
+    async def _written_files(self) -> list[str] | None:
+        """Some applications look the same saved and unsaved. None if it cannot be told."""
+        folders = [share for share in (await self._desktop.describe()).shares if not share.endswith(":ro")]
+        search = ["find", "-H", *folders, "-type", "f", "-newerct", f"@{self._since}", "-print0"]
+        if not folders or (found := await self._desktop.run(search, _SEARCH_TIMEOUT, b"")).exit_code != 0:
+            return None
+        paths = found.stdout.decode(errors="replace").split("\0")[:-1]
+        return [*map(quoted, paths[:_MOST_FILES]), *["and more"] * (len(paths) > _MOST_FILES)]
 
     def _images(self, last_screen: PIL.Image.Image, stacked: bool) -> list[Image]:
         screens = [

@@ -1,0 +1,48 @@
+"""Typing into a drop-down list that takes no text means choosing the option of that name."""
+
+from __future__ import annotations
+
+from pilot.actions.attempt import Attempt
+from pilot.actions.base import Effect
+from pilot.core.element import Element, Snapshot
+from pilot.perception.observation import Observation
+from pilot.perception.wording import named, quoted
+
+_MOST_NAMED = 12
+
+
+def is_fixed_list(element: Element, snapshot: Snapshot) -> bool:
+    has_field = any(it.role == "textbox" and element.box.encloses(it.box) for it in snapshot.elements)
+    return element.role == "combobox" and "editable" not in element.states and not has_field
+
+
+async def choose(attempt: Attempt, combobox: Element, wanted: str) -> Effect:
+    earlier = {it.handle for it in attempt.before.elements}
+    patience = attempt.settings.effect_timeout
+
+    def options(observation: Observation) -> list[Element]:
+        return [it for it in observation.elements if it.role in ("option", "menuitem") and it.handle not in earlier]
+
+    def is_chosen(observation: Observation) -> bool:
+        now = next((it for it in observation.elements if it.handle == combobox.handle), None)
+        return bool(now and _same(now.value or "", wanted)) and not options(observation)
+
+    if not is_chosen(attempt.before):
+        await attempt.desktop.click(combobox.box.center, "left", 1, ())
+        offered = await attempt.senses.watch(options, patience, attempt.mark)
+        fitting = [it for it in offered if _same(it.name, wanted) and "disabled" not in it.states]
+        if len(fitting) != 1:
+            names = ", ".join(quoted(it.name, 40) for it in offered[:_MOST_NAMED]) or "none"
+            return Effect(
+                "failed",
+                f"Opened the {named(combobox)}, but no one visible option is {quoted(wanted)}. Visible: {names}.",
+            )
+        mark = await attempt.desktop.change_mark()
+        await attempt.desktop.click(fitting[0].box.center, "left", 1, ())
+        if not await attempt.senses.watch(is_chosen, patience, mark):
+            return Effect("failed", f"Clicked {quoted(wanted)}, but the {named(combobox)} does not show it.")
+    return Effect("confirmed", f"The {named(combobox)} shows {quoted(wanted)}.")
+
+
+def _same(first: str, second: str) -> bool:
+    return first.casefold().split() == second.casefold().split()
