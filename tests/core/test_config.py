@@ -50,6 +50,7 @@ def test_keys_come_from_an_env_file_with_a_byte_order_mark():
         ("desktop: {size: 5x5}", "WIDTHxHEIGHT"),
         ("agent:\n\tmax_steps: 3", "not valid YAML"),
         ("[" * 5000, "not valid YAML"),
+        ("agent: 3", "must hold `key: value` lines"),
         ("- a list", "must hold sections"),
         ("#" * 200_000, "too large"),
     ],

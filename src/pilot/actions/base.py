@@ -68,7 +68,9 @@ class Effect:
 class Action(BaseModel, ABC):
     """The docstring of a subclass is what the model is told about it."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True, allow_inf_nan=False)
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, use_attribute_docstrings=True, allow_inf_nan=False, defer_build=True
+    )
 
     verb: ClassVar[str]
     positional: ClassVar[tuple[str, ...]] = ()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 from typing import Self
 
 from pydantic import Field
@@ -22,7 +23,8 @@ from pilot.perception.wording import is_sheet_cell, named, titled
 
 _KEYS = {"\n": "enter", "\t": "tab"}
 _OPERATED_BY_KEYS = CONTROL_ROLES - FIELD_ROLES - {"terminal"}
-_CHUNK = 16
+# Pages move the focus early on, if at all, and each look costs time.
+_CHECKPOINTS = (16, 32, 48, 64, 96, 128, 256, 512, 1024)
 
 
 class Type(Targeted, KeyAction):
@@ -139,12 +141,13 @@ class Type(Targeted, KeyAction):
 async def _type_in_field(attempt: Attempt, text: str) -> None:
     """A little at a time in a one-line field, because a page can move the focus without any window changing."""
     field = attempt.before.focused
-    size = _CHUNK if field and field.role in FIELD_ROLES and "multiline" not in field.states else len(text)
-    for start in range(0, len(text), size):
+    one_line = field and field.role in FIELD_ROLES and "multiline" not in field.states
+    starts = [0, *(it for it in _CHECKPOINTS if one_line and it < len(text))]
+    for start, end in pairwise([*starts, len(text)]):
         if start and field and (now := (await attempt.senses.look()).focused) and now.handle != field.handle:
             raise DesktopError(f"The focus moved to the {named(now)}, so typing stopped after {start} characters.")
         try:
-            await attempt.desktop.type_text(text[start : start + size], attempt.window_id)
+            await attempt.desktop.type_text(text[start:end], attempt.window_id)
         except InputRefusedError as error:
             if not start:
                 raise

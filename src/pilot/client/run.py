@@ -26,7 +26,6 @@ from pilot.core.events import Event, EventStream, Noticed, RunFinished, RunStart
 from pilot.core.result import RunResult
 from pilot.core.settings import Settings
 from pilot.llm import LLM
-from pilot.recording.report import write_report
 from pilot.storage.runs import RunStore
 from pilot.storage.totals import Totals
 from pilot.verification.check import CommandCheck
@@ -166,6 +165,9 @@ class Run:
         return []
 
     async def _finish(self, ending: RunEnded, started: float) -> RunResult:
+        # Imported here, so that `pilot observe` and `pilot act` do not wait for a template engine.
+        from pilot.recording.report import write_report
+
         result = RunResult(
             run_id=self.id,
             task=self.task,

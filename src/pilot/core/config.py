@@ -79,6 +79,8 @@ def _file_entries(path: Path) -> Iterator[Entry]:
     for section, values in document.items():
         if isinstance(values, dict):
             yield from ((f"{section}.{key}", value, str(path)) for key, value in values.items())
+        elif values is not None and section in Settings.model_fields:
+            raise UsageError(f"The section {section} in {path} must hold `key: value` lines, indented with spaces.")
         elif values is not None:
             yield str(section), values, str(path)
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field, JsonValue
+from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
 from pilot.core.element import Snapshot
 from pilot.core.geometry import Point
@@ -23,6 +23,8 @@ SpanName = Literal["observe", "model", "ground", "act", "settle", "verify"]
 
 
 class BaseEvent(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
     run_id: str = ""
     step: int = 0
     """Counted from 1. Step 0 is the preparation, and a resumed run goes on counting."""

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from functools import cache
+from typing import TYPE_CHECKING
 
-import jinja2
+if TYPE_CHECKING:
+    import jinja2
 
 
 def prompt(package: str, name: str, /, **values: object) -> str:
@@ -13,5 +15,7 @@ def prompt(package: str, name: str, /, **values: object) -> str:
 
 @cache
 def _templates(package: str) -> jinja2.Environment:
+    import jinja2
+
     loader = jinja2.PackageLoader(package, "prompts")
     return jinja2.Environment(loader=loader, undefined=jinja2.StrictUndefined, trim_blocks=True)

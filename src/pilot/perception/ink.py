@@ -1,30 +1,42 @@
-"""Turn a screen of any theme into dark writing on white, which is all that Tesseract reads well."""
+"""Separate writing from its background, whatever the colours of the theme, the button or the selected row.
+
+Background is whatever lies in a long run of one shade, or joins such a run. That takes in borders and grid lines too,
+which would otherwise be read as letters.
+"""
 
 from __future__ import annotations
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageFilter
+from PIL import Image
 
 Ink = NDArray[np.uint8]
 """How much each pixel stands out from its background, from 0 to 255."""
 
 FAINT = 40
-_BACKGROUND_STRIDE = 4
-_RULE_WIDTH, _RULE_HEIGHT = 40, 24
+_SAME_SHADE = 4
+_LONG_ACROSS, _LONG_DOWN = 32, 40
 
 
 def ink_of(image: Image.Image) -> Ink:
-    grey = image.convert("L")
-    # A median over every fourth pixel stands in for a 20 px median, at a fraction of its cost.
-    coarse_size = (max(1, grey.width // _BACKGROUND_STRIDE), max(1, grey.height // _BACKGROUND_STRIDE))
-    coarse = grey.resize(coarse_size, Image.Resampling.NEAREST).filter(ImageFilter.MedianFilter(5))
-    background = np.asarray(coarse.resize(grey.size, Image.Resampling.NEAREST), np.int16)
-    ink: Ink = np.abs(np.asarray(grey, np.int16) - background).astype(np.uint8)
-    marked = ink > FAINT // 2
-    # Borders and grid lines would be read as letters, or join words into one shape.
-    ink[in_long_runs(marked, _RULE_WIDTH) | in_long_runs(marked.T, _RULE_HEIGHT).T] = 0
+    grey = np.asarray(image.convert("L"), np.int16)
+    across, down = _runs(grey), _runs(grey.T).T
+    background = (np.bincount(across.ravel()) >= _LONG_ACROSS)[across] | (np.bincount(down.ravel()) >= _LONG_DOWN)[down]
+    for runs in (down, across):
+        joined = np.zeros(runs.max() + 1, bool)
+        joined[runs[background]] = True
+        background = joined[runs]
+    columns = np.arange(grey.shape[1], dtype=np.int16)
+    nearest_to_the_left = np.maximum.accumulate(np.where(background, columns, 0), axis=1)
+    ink: Ink = np.abs(grey - np.take_along_axis(grey, nearest_to_the_left, axis=1)).astype(np.uint8)
     return ink
+
+
+def bands_of(ink: Ink) -> list[tuple[int, int]]:
+    """The top and bottom of each stretch of rows with writing. A gap of two rows, as under an accent, is bridged."""
+    rows = np.flatnonzero((ink > FAINT).any(axis=1))
+    groups = np.split(rows, np.flatnonzero(np.diff(rows) > 3) + 1)
+    return [(int(group[0]), int(group[-1]) + 1) for group in groups if len(group) >= 5]
 
 
 def in_long_runs(marked: NDArray[np.bool_], length: int) -> NDArray[np.bool_]:
@@ -35,11 +47,11 @@ def in_long_runs(marked: NDArray[np.bool_], length: int) -> NDArray[np.bool_]:
     return _window_sums(np.pad(starts, ((0, 0), (length - 1, length - 1))), length) > 0
 
 
-def bands_of(ink: Ink) -> list[tuple[int, int]]:
-    """The top and bottom of each stretch of rows with writing. A gap of two rows, as under an accent, is bridged."""
-    rows = np.flatnonzero((ink > FAINT).any(axis=1))
-    groups = np.split(rows, np.flatnonzero(np.diff(rows) > 3) + 1)
-    return [(int(group[0]), int(group[-1]) + 1) for group in groups if len(group) >= 5]
+def _runs(grey: NDArray[np.int16]) -> NDArray[np.int32]:
+    """Each pixel's run of like shades along its row, numbered through the whole image."""
+    starts = np.ones(grey.shape, bool)
+    starts[:, 1:] = np.abs(np.diff(grey, axis=1)) > _SAME_SHADE
+    return starts.cumsum(dtype=np.int32).reshape(grey.shape)
 
 
 def _window_sums(marked: NDArray[np.bool_], length: int) -> NDArray[np.int16]:
