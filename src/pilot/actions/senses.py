@@ -58,14 +58,27 @@ class Senses:
             if since is not None:
                 wait = min(_LOOK_AGAIN_AFTER, max(deadline - time.monotonic(), 0))
                 with self._events.span("settle"):
-                    settling = await self._desktop.settle(since, wait, self._settings.settle_timeout)
-                self.restless = not settling.at_rest
+                    self.restless = not await self._comes_to_rest(since, wait)
             since = await self._desktop.change_mark()
             result = test(await self.look())
             # If the screen moved while it was being read, the tree and the pixels may disagree.
             torn = not self.restless and await self._moved_since(since)
-            if (result and not torn) or time.monotonic() >= deadline:
+            if (result and not torn) or time.monotonic() >= deadline + (self._settings.settle_timeout if torn else 0):
                 return result
+
+    async def _comes_to_rest(self, since: int, patience: float) -> bool:
+        """Read ahead in the silence that proves rest, so that little is left to read once it is proved."""
+        timeout = self._settings.settle_timeout
+        settling = await self._desktop.lull(since, patience, timeout)
+        end = time.monotonic() + timeout
+        while settling.at_rest:
+            mark = settling.mark
+            if settling.changed:
+                await self.observer.observe()
+            settling = await self._desktop.settle(since, 0, max(end - time.monotonic(), 0))
+            if settling.mark == mark or not await self._moved_since(mark):
+                break
+        return settling.at_rest
 
     async def _moved_since(self, mark: int) -> bool:
         return (await self._desktop.settle(mark, 0, 0)).changed

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import dataclasses
 import os
 import sys
@@ -12,17 +13,20 @@ from pathlib import Path
 from pilot.core.geometry import Size
 from pilot.desktop.applications import ACCESSIBLE_ENV, with_flags
 from pilot.desktop.atspi.reader import AccessibilityReader
+from pilot.desktop.host.updates import Sight, Updates
 from pilot.desktop.processes import SUPERVISOR, Processes
-from pilot.desktop.protocol import CommandResult, Desktop, DesktopInfo, FileInfo, Tree
+from pilot.desktop.protocol import CommandResult, Desktop, DesktopInfo, FileInfo, Tree, Update
 from pilot.desktop.x11.screen import X11Screen
 
 
 class LinuxDesktop(X11Screen, Desktop):
     def __init__(self, info: DesktopInfo, processes: Processes):
-        super().__init__(info.display)
+        # A graphics card may draw without the X server's knowledge. A sandbox has none.
+        super().__init__(info.display, reports_all_damage=info.kind == "sandbox")
         self._info = info
         self._processes = processes
         self._accessibility = AccessibilityReader(self, processes.env.get("DBUS_SESSION_BUS_ADDRESS"))
+        self._updates = Updates()
 
     async def describe(self) -> DesktopInfo:
         info = dataclasses.replace(self._info, size=self.size)
@@ -32,6 +36,17 @@ class LinuxDesktop(X11Screen, Desktop):
 
     async def tree(self) -> Tree:
         return await self._accessibility.tree()
+
+    async def update(self, after: int | None) -> Update:
+        mark = await self.change_mark()
+        tree = await self.tree()
+        windows, frame = await asyncio.gather(self.windows(), self.capture())
+        return self._updates.telling(Sight(tree, tuple(windows), frame, (mark, await self.change_mark())), after)
+
+    async def forget(self) -> None:
+        self._accessibility.forget()
+        self._camera.forget()
+        self._updates.forget()
 
     async def full_text(self, handle: str) -> str | None:
         return await self._accessibility.full_text(handle)

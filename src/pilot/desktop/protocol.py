@@ -17,12 +17,24 @@ Direction = Literal["up", "down", "left", "right"]
 Keys = tuple[str, ...]
 """Key names from `pilot.core.keys.parse_chord`."""
 
+STRIP_HEIGHT = 16
+
 
 @dataclass(frozen=True)
 class Frame:
     size: Size
-    bgrx: bytes
-    """Four bytes to a pixel, row by row."""
+    strips: tuple[bytes, ...]
+    """Of `STRIP_HEIGHT` rows each, so that frames can share what has not changed."""
+
+    @property
+    def bgrx(self) -> bytes:
+        """Four bytes to a pixel, row by row."""
+        return b"".join(self.strips)
+
+    def strips_unlike(self, other: Frame | None) -> dict[int, bytes]:
+        if other is None or other.size != self.size:
+            return dict(enumerate(self.strips))
+        return {index: strip for index, strip in enumerate(self.strips) if strip != other.strips[index]}
 
 
 @dataclass(frozen=True)
@@ -34,6 +46,22 @@ class Tree:
     """The address of the page in the active window."""
     omitted: tuple[str, ...] = ()
     """What could not be read, each as a sentence with its reason."""
+
+
+@dataclass(frozen=True)
+class Update:
+    """All that a screen shows, told as its difference from an earlier update. `host.updates` puts it together."""
+
+    number: int
+    size: Size
+    windows: tuple[Window, ...]
+    tree: Tree
+    """With only those elements that the earlier one lacked."""
+    runs: tuple[tuple[int, int], ...]
+    """The slices of the earlier elements followed by the new ones that make up the whole list."""
+    strips: tuple[tuple[int, bytes], ...]
+    marks: tuple[int, int]
+    """The change marks before and after the screen was read."""
 
 
 @dataclass(frozen=True)
@@ -98,6 +126,9 @@ class Screen(Protocol):
     async def settle(self, since: int, patience: float, deadline: float) -> Settling:
         """Wait up to `patience` seconds for a change after a mark, then up to `deadline` more for rest."""
 
+    async def lull(self, since: int, patience: float, deadline: float) -> Settling:
+        """Like `settle`, but only until the first short pause, after which the screen may well change again."""
+
     async def move_pointer(self, point: Point) -> None: ...
 
     async def click(self, point: Point, button: Button, count: int, modifiers: Keys) -> None: ...
@@ -126,6 +157,12 @@ class Desktop(Screen, Protocol):
     async def describe(self) -> DesktopInfo: ...
 
     async def tree(self) -> Tree: ...
+
+    async def update(self, after: int | None) -> Update:
+        """The tree, windows and pixels. All of them, unless `after` is the number of the latest update."""
+
+    async def forget(self) -> None:
+        """Drop all that is kept from earlier reads, so that the next is a cold one."""
 
     async def full_text(self, handle: str) -> str | None:
         """An element's whole text, read from the application now. None if it has none or is gone."""

@@ -5,11 +5,12 @@ from __future__ import annotations
 import hashlib
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from PIL import Image
 
-from pilot.core.element import Element, Snapshot
+from pilot.core.element import Element, Snapshot, State
 from pilot.core.geometry import Box
 from pilot.perception.ink import in_long_runs
 
@@ -28,25 +29,27 @@ def fingerprint_of(snapshot: Snapshot, image: Image.Image, drawn_areas: Sequence
     """`drawn_areas` are those that the accessibility tree says nothing about."""
     windows = [it for it in snapshot.windows if it.kind != "tooltip"]
     shown = {it.id for it in windows}
-    content = [
-        [(re.sub(_TIME, "", it.title), it.box, it.minimized) for it in windows],
-        [_content_of(it) for it in snapshot.elements if not is_clock(it) and it.window in shown],
-        snapshot.url,
-    ]
-    digest = hashlib.sha256(ascii(content).encode())
+    frames = [(re.sub(_TIME, "", it.title), it.box, it.minimized) for it in windows]
+    contents = ", ".join([_content_of(it) for it in snapshot.elements if not is_clock(it) and it.window in shown])
+    digest = hashlib.sha256(f"[{frames!a}, [{contents}], {snapshot.url!a}]".encode())
     text_boxes = [it.box for it in snapshot.elements if it.source == "ocr"]
     for area in drawn_areas:
         digest.update(_shapes(image, area, text_boxes))
     return digest.hexdigest()[:16]
 
 
-def _content_of(element: Element) -> object:
+def _content_of(element: Element) -> str:
     if element.source == "ocr":
         # A caret is read as a bar, and a change of background moves a box by a pixel.
-        return element.name.strip("| ")
+        return ascii(element.name.strip("| "))
+    return _written(element.role, element.name, element.value, element.states, element.box)
+
+
+@lru_cache(maxsize=4096)
+def _written(role: str, name: str, value: str | None, states: tuple[State, ...], box: Box) -> str:
     # The pointer selects whichever menu item it rests on.
-    passing = {"focused", "selected"} if element.role in ("menuitem", "menu") else {"focused"}
-    return element.role, element.name, element.value, sorted(set(element.states) - passing), element.box
+    passing = {"focused", "selected"} if role in ("menuitem", "menu") else {"focused"}
+    return ascii((role, name, value, sorted(set(states) - passing), box))
 
 
 def _shapes(image: Image.Image, area: Box, text_boxes: Sequence[Box]) -> bytes:

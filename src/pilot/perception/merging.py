@@ -12,7 +12,7 @@ from pilot.perception.ocr import Phrase
 # A smaller picture is an icon, and reading it gives noise.
 _SMALLEST_PICTURE = (60, 24)
 _CUT_MARGIN = 6
-_FARTHEST_LABEL = 250
+_FARTHEST_LABEL, _HIGHEST_LABEL = 250, 16
 # More is a notice that happens to stand beside the field.
 _MOST_LABEL_WORDS = 6
 
@@ -53,14 +53,25 @@ def text_elements(snapshot: Snapshot, window: Window, phrases: Iterable[Phrase])
     ]
 
 
-def numbered(snapshot: Snapshot, elements: Sequence[Element]) -> tuple[Element, ...]:
+class Numbering:
     """Open menus first, then the active window, then the others from the top down."""
-    rank = {it.id: (it.kind != "popup", not it.active, -depth) for depth, it in enumerate(snapshot.windows)}
-    ordered = sorted(elements, key=lambda it: rank.get(it.window, (True, True, 1)))
-    return tuple(
-        replace(element, id=number, label=element.label or _nearest_label(element, elements))
-        for number, element in enumerate(ordered, start=1)
-    )
+
+    def __init__(self) -> None:
+        self._last: dict[int, tuple[Element, Element]] = {}
+
+    def numbered(self, snapshot: Snapshot, elements: Sequence[Element]) -> tuple[Element, ...]:
+        rank = {it.id: (it.kind != "popup", not it.active, -depth) for depth, it in enumerate(snapshot.windows)}
+        ordered = sorted(elements, key=lambda it: rank.get(it.window, (True, True, 1)))
+        pairs = {}
+        for number, element in enumerate(ordered, start=1):
+            label = element.label or _nearest_label(element, elements)
+            # Copying is most of the cost, and most elements are the same objects with the same numbers as last time.
+            pair = self._last.get(number)
+            if not (pair and pair[0] is element and pair[1].label == label):
+                pair = element, replace(element, id=number, label=label)
+            pairs[number] = pair
+        self._last = pairs
+        return tuple(copy for _, copy in pairs.values())
 
 
 def _is_unread_picture(element: Element) -> bool:
@@ -83,11 +94,13 @@ def _nearest_label(field: Element, elements: Sequence[Element]) -> str:
     if field.caption or field.role not in FIELD_ROLES | {"slider"}:
         return ""
     box = field.box
-    near = [it for it in elements if it.window == field.window and it.role not in CONTAINER_ROLES and it is not field]
+    top, bottom = box.y - _HIGHEST_LABEL, box.bottom
+    level = [it for it in elements if it.box.y < bottom and top <= it.box.y + it.box.height]
+    near = [it for it in level if it.window == field.window and it.role not in CONTAINER_ROLES and it is not field]
     left = [
         it for it in near if box.y <= it.box.center.y < box.bottom and -2 <= box.x - it.box.right <= _FARTHEST_LABEL
     ]
-    above = [it for it in near if abs(it.box.x - box.x) <= 12 and -2 <= box.y - it.box.bottom <= 16]
+    above = [it for it in near if abs(it.box.x - box.x) <= 12 and -2 <= box.y - it.box.bottom <= _HIGHEST_LABEL]
     for neighbours in (sorted(left, key=lambda it: -it.box.right), above):
         if neighbours and neighbours[0].role == "text" and len(neighbours[0].name.split()) <= _MOST_LABEL_WORDS:
             return neighbours[0].name

@@ -12,7 +12,8 @@ from pilot.core.errors import DesktopUnavailableError
 from pilot.core.geometry import Box
 from pilot.core.secrets import Secrets
 from pilot.core.settings import PerceptionSettings
-from pilot.desktop.protocol import Desktop, Frame
+from pilot.desktop.host.updates import Follower
+from pilot.desktop.protocol import STRIP_HEIGHT, Desktop, Frame
 from pilot.perception import merging
 from pilot.perception.fingerprint import fingerprint_of
 from pilot.perception.masking import masked
@@ -39,7 +40,10 @@ class Observer:
         self._settings = settings
         self._secrets = secrets
         self._reader = TextReader(settings.ocr_languages)
+        self._follower = Follower(desktop)
+        self._numbering = merging.Numbering()
         self._last: tuple[_Reading, Observation] | None = None
+        self._pixels: tuple[Frame, Image.Image] | None = None
 
     async def observe(self) -> Observation:
         """The screen as it is now. The same object comes back for as long as nothing at all has changed."""
@@ -61,11 +65,8 @@ class Observer:
         return merging.text_elements(observation.snapshot, window, phrases)
 
     async def _read(self) -> _Reading:
-        mark = await self._desktop.change_mark()
-        tree = await self._desktop.tree()
-        windows, frame = await asyncio.gather(self._desktop.windows(), self._desktop.capture())
-        snapshot = Snapshot(frame.size, tuple(windows), tree.elements, tree.url, tree.omitted)
-        return _Reading(snapshot, frame, await self._desktop.change_mark(), mark)
+        tree, windows, frame, (before, after) = await self._follower.sight()
+        return _Reading(Snapshot(frame.size, windows, tree.elements, tree.url, tree.omitted), frame, after, before)
 
     def _interpret(self, reading: _Reading) -> Observation:
         unchanged = None
@@ -75,11 +76,20 @@ class Observer:
                 return last
             # If the mark has not moved, only a caret has blinked.
             unchanged = last.snapshot if last_reading.mark_before == reading.mark_after else None
-        image = Image.frombytes("RGB", reading.frame.size, reading.frame.bgrx, "raw", "BGRX")
+        image = self._image_of(reading.frame)
         if not self._secrets.values:
             return Observation(unchanged or self._merged(reading.snapshot, image), image)
         snapshot = self._merged(reading.snapshot, image)
         return Observation(self._secrets.scrub(snapshot), masked(image, snapshot, self._secrets))
+
+    def _image_of(self, frame: Frame) -> Image.Image:
+        old_frame, old_image = self._pixels or (None, None)
+        image = old_image.copy() if old_image and old_image.size == frame.size else Image.new("RGB", frame.size, None)
+        for index, strip in frame.strips_unlike(old_frame).items():
+            size = frame.size.width, len(strip) // (4 * frame.size.width)
+            image.paste(Image.frombytes("RGB", size, strip, "raw", "BGRX"), (0, index * STRIP_HEIGHT))
+        self._pixels = frame, image
+        return image
 
     def _merged(self, raw: Snapshot, image: Image.Image) -> Snapshot:
         areas = merging.drawn_areas(raw)
@@ -88,7 +98,7 @@ class Observer:
             found = merging.text_elements(raw, area.window, self._reader.read(image, area.box))
             elements += [element for element in found if element not in elements]
         omitted = (*raw.omitted, *self._shortfalls(areas))
-        snapshot = replace(raw, elements=merging.numbered(raw, elements), omitted=omitted)
+        snapshot = replace(raw, elements=self._numbering.numbered(raw, elements), omitted=omitted)
         return replace(snapshot, fingerprint=fingerprint_of(snapshot, image, [area.box for area in areas]))
 
     def _shortfalls(self, areas: list[merging.DrawnArea]) -> list[str]:
@@ -108,7 +118,6 @@ class Observer:
 
 def _is_black(reading: _Reading) -> bool:
     """An empty desktop may be black. One that shows windows may not."""
-    pixels = reading.frame.bgrx
-    if any(pixels[0 : len(pixels) : 4004]) or all(window.minimized for window in reading.snapshot.windows):
+    if any(any(it[::4004]) for it in reading.frame.strips) or all(it.minimized for it in reading.snapshot.windows):
         return False
-    return Image.frombytes("RGB", reading.frame.size, pixels, "raw", "BGRX").getbbox() is None
+    return Image.frombytes("RGB", reading.frame.size, reading.frame.bgrx, "raw", "BGRX").getbbox() is None

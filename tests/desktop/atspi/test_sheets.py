@@ -71,3 +71,25 @@ async def test_hidden_rows_and_frozen_headers_at_scale_2_in_a_moved_window(doubl
     await clicking_selects(doubled, "C3002")
     await doubled.click("Italic", "button")
     await doubled.find("Italic", "button", "pressed")
+
+
+async def test_cells_are_never_called_empty_because_a_formula_is_being_typed(driver):
+    write_sheet(driver.share / "sums.xlsx", 7)
+    await driver.open_sheet("sums.xlsx")
+    await clicking_selects(driver, "C8")
+    first = await driver.find("C1", "cell", value="2")
+    await driver.desktop.type_text("=SUM(C2:C7)", None)
+    await driver.find(role="textbox", state="focused", value="=SUM(C2:C7)")
+    assert [it.value for it in matching(await driver.still(), "C1")] == ["2"]
+    assert await driver.desktop.full_text(first.handle) is None
+
+    await driver.desktop.forget()
+    tree = await driver.tree()
+    assert [it.value for it in matching(tree, "C1")] == [None]
+    assert "formula is being typed" in tree.omitted[0]
+
+    await driver.desktop.press(("enter",), 1)
+    await driver.find("C8", "cell", value="54")
+    tree = await driver.still()
+    assert [it.value for name in ("A1", "C1", "F9") for it in matching(tree, name)] == ["Item 1", "2", ""]
+    assert tree.omitted == ()

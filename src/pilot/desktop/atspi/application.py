@@ -28,6 +28,9 @@ SILENT_TIMEOUT = 0.1
 READ_TIMEOUT = 6.0
 # Chromium sends new positions up to half a second after it paints them.
 BROWSER_LAG = 0.7
+_HURRIED_LAG = 0.03
+# A change that is no taller than this has not scrolled the page.
+_LINE_OF_TEXT = 64
 _MAX_EVENTS = 20_000
 # What an answer of the wrong type leads to.
 _NONSENSE = (TypeError, ValueError, LookupError, AttributeError, ArithmeticError)
@@ -75,6 +78,8 @@ class Application:
                 return _failure(f"{subject} is not responding")
             async with asyncio.timeout(READ_TIMEOUT):
                 remote = await self._connected()
+                if remote.toolkit == Toolkit.CHROMIUM and kept:
+                    await _hurry_pages(remote, kept.tops, repaints.changed)
                 changes = self._changes(kept, own, repaints)
                 tops = kept.tops if kept and changes else {}
                 flagged = changes is None or [top for top in tops.values() if changes.mark(top)] or changes.paths
@@ -87,7 +92,7 @@ class Application:
                     *DAEMON, "NameHasOwner", "s", remote.name
                 ):
                     return _failure(f"{subject} went away while it was being read")
-            tree = _listed(remote.name, tops, own, windows, screen)
+            tree = replace(_listed(remote.name, tops, own, windows, screen), omitted=walk.omitted)
         except TimeoutError:
             self._abandon_calls()
             return _failure(f"{subject} took over {READ_TIMEOUT:g} s to answer")
@@ -156,6 +161,16 @@ class Application:
         if not kept or len(paths) >= _MAX_EVENTS or _layout(own, popups=False) != _layout(kept.own, popups=False):
             return None
         return Changes(paths, *repaints, earlier, _layout(own, popups=True) != _layout(kept.own, popups=True))
+
+
+async def _hurry_pages(remote: Remote, tops: dict[str, Node], changed: list[Box]) -> None:
+    """A hit test makes Chromium send the positions that it is holding back. Nothing says when they have come."""
+    pages = [it for top in tops.values() for it in top.descendants() if it.url] if changed else []
+    for page in pages:
+        if parts := [part for it in changed if (part := it.intersection(page.box))]:
+            await remote.at_point(page.path, page.placement.to_application(parts[0].center))
+            if sum(it.height for it in parts) > _LINE_OF_TEXT:
+                await asyncio.sleep(_HURRIED_LAG)
 
 
 def _failure(cause: str) -> Tree:

@@ -9,8 +9,10 @@ from __future__ import annotations
 import asyncio
 import os
 import socket
+import struct
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +21,7 @@ from dbus_fast._private.address import parse_address
 from dbus_fast._private.unmarshaller import Unmarshaller
 
 DAEMON = ("org.freedesktop.DBus", "/org/freedesktop/DBus", "org.freedesktop.DBus")
+_NO_SUCH_OBJECT = "org.freedesktop.DBus.Error.UnknownObject"
 
 Reply = asyncio.Future[Any]
 """The first value of an answer. None if the call failed, or the connection did."""
@@ -56,11 +59,13 @@ class Connection:
     def __init__(self, stream: socket.socket):
         self.on_signal: Callable[[Message], None] = lambda _: None
         self.closed = False
+        self.vanished: set[str] = set()
+        """The paths that were asked about and no longer exist. Whoever needs them clears them."""
         self._socket = stream
         self._loop = asyncio.get_running_loop()
         self._unmarshaller = Unmarshaller(None, stream, False)
         self._serial = 0
-        self._waiting: dict[int, Reply] = {}
+        self._waiting: dict[int, tuple[Reply, str]] = {}
         self._outgoing = bytearray()
         self._loop.add_reader(stream, self._receive)
 
@@ -98,14 +103,10 @@ class Connection:
             reply.set_result(None)
             return reply
         self._serial = self._serial % 0xFFFFFFFF + 1
-        message = Message(
-            destination, path, interface, member, signature=signature, body=list(body), serial=self._serial,
-            validate=False,
-        )  # fmt: skip
         if not self._outgoing:
             self._loop.call_soon(self._send)
-        self._outgoing += message._marshall(False)
-        self._waiting[self._serial] = reply
+        self._outgoing += marshalled(self._serial, path, destination, interface, member, signature, body)
+        self._waiting[self._serial] = reply, path
         return reply
 
     def close(self) -> None:
@@ -115,13 +116,13 @@ class Connection:
         self._loop.remove_reader(self._socket)
         self._loop.remove_writer(self._socket)
         self._socket.close()
-        for reply in self._waiting.values():
+        for reply, _ in self._waiting.values():
             if not reply.done():
                 reply.set_result(None)
         self._waiting.clear()
 
     def forget_abandoned_calls(self) -> None:
-        self._waiting = {serial: reply for serial, reply in self._waiting.items() if not reply.done()}
+        self._waiting = {serial: it for serial, it in self._waiting.items() if not it[0].done()}
 
     def _send(self, waited: bool = False) -> None:
         if self.closed:
@@ -143,12 +144,30 @@ class Connection:
             while message := self._unmarshaller.unmarshall():
                 if message.message_type is MessageType.SIGNAL:
                     self.on_signal(message)
-                elif (reply := self._waiting.pop(message.reply_serial, None)) and not reply.done():
-                    answered = message.message_type is MessageType.METHOD_RETURN
-                    reply.set_result(_value_of(message.body) if answered else None)
+                elif (waiting := self._waiting.pop(message.reply_serial, None)) and not waiting[0].done():
+                    reply, path = waiting
+                    if message.error_name == _NO_SUCH_OBJECT:
+                        self.vanished.add(path)
+                    reply.set_result(None if message.error_name else _value_of(message.body))
         # The peer is not trusted to send well-formed messages, and the parser has no one error for those.
         except Exception:
             self.close()
+
+
+def marshalled(serial: int, path: str, *rest: Any) -> bytes:
+    """A call's bytes. Thousands differ only in their path, which is the first field of the header."""
+    start, fields_length, tail = _template(*rest)
+    name = path.encode()
+    field = b"\1\1o\0" + len(name).to_bytes(4, "little") + name + bytes(8 - len(name) % 8)
+    return start + struct.pack("<II", serial, fields_length + len(field)) + field + tail
+
+
+@lru_cache(maxsize=4096)
+def _template(destination: str, interface: str, member: str, signature: str, body: Any) -> tuple[bytes, int, bytes]:
+    message = Message(destination, "/", interface, member, signature=signature, body=list(body), validate=False)
+    whole = bytes(message._marshall(False))
+    # The fixed part of the header takes 16 bytes, and so does the field for this path.
+    return whole[:8], int.from_bytes(whole[12:16], "little") - 16, whole[32:]
 
 
 def _value_of(body: list[Any]) -> Any:

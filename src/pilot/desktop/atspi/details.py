@@ -72,10 +72,10 @@ async def field_text(remote: Remote, path: str, role: int, limit: int | None, de
     """The text with that of embedded blocks in its place, and bullets for a password, which not every toolkit hides."""
     if role == Role.PASSWORD_TEXT:
         return "•" * min(int(await remote.get(path, "Text", "CharacterCount") or 0), _LONGEST_PASSWORD)
-    if role == Role.SPIN_BUTTON and remote.toolkit == Toolkit.CHROMIUM:
-        # After a number has been typed over, its text can stay as it was.
-        if (typed := (await remote.attributes(path)).get("valuetext")) is not None:
-            return typed
+    # After a number has been typed over, its text can stay as it was.
+    lags = role == Role.SPIN_BUTTON and remote.toolkit == Toolkit.CHROMIUM
+    if lags and (typed := (await remote.attributes(path)).get("valuetext")) is not None:
+        return typed
     text = await remote.text(path, limit)
     if not text or remote.toolkit not in BROWSERS or role == Role.COMBO_BOX:
         return text and text.replace(EMBEDDED_OBJECT, "")

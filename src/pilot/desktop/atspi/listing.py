@@ -84,10 +84,26 @@ class Listing:
             self._elements.append(element)
             if element.role == "columnheader" and around.headers is not None:
                 around.headers.append(element)
-        if node.children:
+        if node.is_sheet:
+            self._add_cells(node.children, self._within(node, element, around))
+        elif node.children:
             inner = self._within(node, element, around)
             for child in _in_reading_order(node):
                 self._add(child, inner)
+
+    def _add_cells(self, cells: list[Node], around: Around) -> None:
+        """A sheet shows over a thousand, and few of them differ from one read to the next."""
+        now: object = around, self._areas, self._covers, self._popups
+        earlier = next((it.listed[0] for it in cells if it.listed), None)
+        # So that each cell compares by identity.
+        surroundings = earlier if earlier == now else now
+        for cell in cells:
+            if not cell.listed or cell.listed[0] is not surroundings:
+                cell.listed = surroundings, self._element(cell, around._replace(row=f"{around.row}/{cell.row}"))
+            if element := cell.listed[1]:
+                self._elements.append(element)
+                if cell.states & Is.FOCUSED:
+                    self._claims.append(Claim(element, cell))
 
     def _within(self, node: Node, element: Element | None, around: Around) -> Around:
         if element and element.role not in CONTAINER_ROLES:

@@ -7,6 +7,7 @@ from collections.abc import Set as AbstractSet
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from pilot.core.element import Element
 from pilot.core.geometry import Box
 from pilot.desktop.atspi.codes import Is, Role
 from pilot.desktop.atspi.placing import Placement
@@ -58,11 +59,18 @@ class Node:
     """Other objects whose events concern it: its label, and children that are not showing."""
     stale: bool = False
     may_have_moved: bool = False
+    listed: tuple[object, Element | None] | None = None
+    """A cell's element, with the surroundings that it was made for."""
+
+    @property
+    def is_sheet(self) -> bool:
+        return self.role == Role.TABLE and self.place.parent_role == Role.DOCUMENT_SPREADSHEET
 
     def descendants(self) -> Iterator[Node]:
-        for child in self.children:
-            yield child
-            yield from child.descendants()
+        waiting = self.children[::-1]
+        while waiting:
+            yield (node := waiting.pop())
+            waiting += node.children[::-1]
 
 
 @dataclass(frozen=True)
@@ -79,15 +87,15 @@ class Changes:
 
     def mark(self, node: Node) -> bool:
         """Flag what must be read again, along with the ancestors that lead to it."""
-        below = [child for child in node.children if self.mark(child)]
+        below = node.children and [child for child in node.children if self.mark(child)]
         # A child that is out of sight on a page can slide in anywhere.
         reach = node.place.clip if node.place.web and node.watched and node.child_count else node.box
         if below or _touches(reach, self.changed) or self._may_differ_unseen(node):
             node.stale = True
-        elif _touches(reach, self.changed_earlier):
+        elif self.changed_earlier and _touches(reach, self.changed_earlier):
             node.stale = bool(node.children or node.watched)
             node.may_have_moved = True
-        for child in node.children if node.stale else ():
+        for child in node.children if node.stale and not node.is_sheet else ():
             # In a list that scrolls, a child can give way to one that looks the same, and one with no box can get one.
             child.may_have_moved = child.may_have_moved or _touches(child.box, self.repainted)
             child.stale = child.stale or not child.box.area
@@ -97,7 +105,7 @@ class Changes:
         if node.path in self.paths or not self.paths.isdisjoint(node.watched):
             return True
         # A popup takes the focus and gives it back without an event.
-        if self.popups_changed and (node.place.floating or node.role in OPENERS or node.states & Is.FOCUSABLE):
+        if self.popups_changed and (node.place.floating or node.role in OPENERS or _is_focusable_object(node)):
             return True
         # A script can change the address and nothing on the page.
         if (node.url or node.states & Is.FOCUSED) and (self.changed or self.changed_earlier):
@@ -105,8 +113,12 @@ class Changes:
         return node.role == Role.DOCUMENT_WEB and not node.children
 
 
+def _is_focusable_object(node: Node) -> bool:
+    return bool(node.states & Is.FOCUSABLE) and not node.made_up
+
+
 def _touches(box: Box, others: Sequence[Box]) -> bool:
-    left, top, right, bottom = box.corners
+    left, top, right, bottom = box[0], box[1], box[0] + box[2], box[1] + box[3]
     for x, y, width, height in others:  # noqa: SIM110 (three times as fast as `any`)
         if y <= bottom and top <= y + height and x <= right and left <= x + width:
             return True

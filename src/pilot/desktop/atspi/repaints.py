@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pilot.core.geometry import Box
-from pilot.desktop.protocol import Frame, Screen
+from pilot.desktop.host.updates import runs_in
+from pilot.desktop.protocol import STRIP_HEIGHT, Frame, Screen
 
 _SHORT_GAP = 8
 # Every node is tested against each box.
@@ -48,13 +49,16 @@ def differences(before: Frame | None, after: Frame) -> list[Box]:
     width, height = after.size
     if before is None or before.size != after.size:
         return [Box(0, 0, width, height)]
-    old, new = (np.frombuffer(it.bgrx, np.uint32).reshape(height, width) for it in (before, after))
-    differs = old != new
-    return [
-        Box.from_corners(left, top, right, bottom)
-        for top, bottom in _runs(differs.any(axis=1))
-        for left, right in _runs(differs[top:bottom].any(axis=0))
-    ]
+    boxes = []
+    for first, end in runs_in(after.strips_unlike(before)):
+        old, new = (np.frombuffer(b"".join(it.strips[first:end]), np.uint32) for it in (before, after))
+        differs = (old != new).reshape(-1, width)
+        boxes += [
+            Box.from_corners(left, top, right, bottom).shifted(0, first * STRIP_HEIGHT)
+            for top, bottom in _runs(differs.any(axis=1))
+            for left, right in _runs(differs[top:bottom].any(axis=0))
+        ]
+    return boxes
 
 
 def _runs(flags: NDArray[Any]) -> list[tuple[int, int]]:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import asyncio
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
-from pilot.core.geometry import Box, Point
+from pilot.core.geometry import Point
 from pilot.desktop.atspi.codes import Is, Role
 from pilot.desktop.atspi.nodes import Node, Place
 from pilot.desktop.atspi.remote import Remote, bits_of, box_of, path_of
@@ -14,8 +15,11 @@ from pilot.desktop.atspi.remote import Remote, bits_of, box_of, path_of
 _CELL_NAME = re.compile(r"\b([A-Z]{1,3})([1-9][0-9]{0,7})\b")
 # Rows and columns that average fewer pixels than this have hidden ones among them.
 _THINNEST = 8
+_TRIES = 3
+_KEPT_STATES = Is.FOCUSED | Is.SELECTED | Is.FOCUSABLE
 
 
+@lru_cache(maxsize=8192)
 def cell_name(row: int, column: int) -> str:
     letters = ""
     while column >= 0:
@@ -40,11 +44,18 @@ async def cell_text(remote: Remote, document: str, reference: str) -> str | None
     if not sheet or not position or await remote.get(sheet, "Accessible", "Name") != name:
         return None
     path = path_of(await remote.ask(sheet, "Table", "GetAccessibleAt", "ii", *position))
-    return await remote.text(path) if path else None
+    return await remote.text(path) if path and await remote.states(path) & Is.FOCUSABLE else None
+
+
+def _is_mute(cell: Node) -> bool:
+    """While a formula is being typed, Calc calls every cell empty. All that tells is that none can take the focus."""
+    return not cell.states & Is.FOCUSABLE
 
 
 class Sheet:
     def __init__(self, remote: Remote, node: Node, place: Place):
+        self.incomplete = False
+        self.lacks_text = False
         self._remote = remote
         self._node = node
         self._place = place
@@ -57,6 +68,7 @@ class Sheet:
             self._remote.get(self._node.path, "Accessible", "Parent"),
         )
         if first is None:
+            self._node.stale = True
             return []
         rows, columns = [await self._lines(first[axis], last[axis] if last else None, axis) for axis in (0, 1)]
         # A cell's own path changes each time it is asked for, and the sheet's whenever it is shown again.
@@ -67,16 +79,26 @@ class Sheet:
             {it.path: it for it in before if it.place == self._place} if [it.path for it in before] == [*places] else {}
         )
         # The last cell moves when any row or column changes its size, which need not change an empty cell's pixels.
-        doubted = [it for it in known.values() if it.stale or it.states & Is.FOCUSED or it is before[-1]]
-        read = await asyncio.gather(*(self._cell(it.path, *places[it.path]) for it in doubted))
-        if any(it.box != known[it.path].box for it in read):
+        doubted = [it for it in known.values() if it.stale or it.states & Is.FOCUSED or not it.box.area]
+        doubted += before[-1:] if known else []
+        read = await self._read({it.path: places[it.path] for it in doubted})
+        if self.incomplete or any(it.box != known[it.path].box for it in read.values()):
             known = {}
-        known.update((it.path, it) for it in read)
-        read = await asyncio.gather(*(self._cell(it, *places[it]) for it in places if it not in known))
-        known.update((it.path, it) for it in read)
-        for cell in known.values():
-            cell.may_have_moved = False
-        return [known[it] for it in places]
+        if not any(map(_is_mute, read.values())):
+            known = {path: it for path, it in known.items() if not _is_mute(it)}
+        known |= read
+        known |= await self._read({it: place for it, place in places.items() if it not in known})
+        cells = [known[it] for it in places if it in known]
+        self._fill_in(list(filter(_is_mute, cells)), before)
+        return cells
+
+    def _fill_in(self, mute: list[Node], before: list[Node]) -> None:
+        """No cell changes while a formula is being typed, so each keeps the text that it had, if that is known."""
+        texts = {it.path: it.text for it in before} if mute else {}
+        for cell in mute:
+            cell.text = texts.get(cell.path)
+            self.lacks_text |= cell.text is None
+            self._node.stale = True
 
     async def _at(self, point: Point) -> tuple[int, int] | None:
         return await self._position(await self._path_at(point))
@@ -98,15 +120,30 @@ class Sheet:
         points = (Point(box.x + it, box.y + 2) if axis else Point(box.x + 2, box.y + it) for it in offsets)
         return sorted({first, *(it[axis] for it in await asyncio.gather(*map(self._at, points)) if it)})
 
-    async def _cell(self, identity: str, row: int, column: int) -> Node:
+    async def _read(self, places: dict[str, tuple[int, int]]) -> dict[str, Node]:
+        """A cell's object is made on demand and can die before it has answered. That must not pass for an empty one."""
+        cells: dict[str, Node] = {}
+        for _ in range(_TRIES):
+            cells |= await self._read_once({it: place for it, place in places.items() if it not in cells})
+        self.incomplete |= len(cells) < len(places)
+        return cells
+
+    async def _read_once(self, places: dict[str, tuple[int, int]]) -> dict[str, Node]:
+        """Plain futures, because a task for each cell would cost more than the questions."""
         remote, placement = self._remote, self._node.placement
-        path = path_of(await remote.ask(self._node.path, "Table", "GetAccessibleAt", "ii", row, column))
-        box, states, text = Box(0, 0, 0, 0), 0, None
-        if path:
-            extents, state_set = remote.extents(path), remote.state_set(path)
-            text = await remote.text(path)
-            box, states = placement.to_screen(box_of(await extents)), bits_of(await state_set)
-        return Node(
-            identity, Role.TABLE_CELL, "cell", states & (Is.FOCUSED | Is.SELECTED), box, self._place, placement,
-            cell_name(row, column), text=text or "", row=row, made_up=True,
-        )  # fmt: skip
+        objects = {it: remote.ask(self._node.path, "Table", "GetAccessibleAt", "ii", *places[it]) for it in places}
+        asked = {
+            identity: (remote.ask(path, "Text", "GetText", "ii", 0, -1), remote.extents(path), remote.state_set(path))
+            for identity, reference in objects.items()
+            if (path := path_of(await reference))
+        }
+        cells = {}
+        for identity, replies in asked.items():
+            text, extents, state_set = await replies[0], await replies[1], await replies[2]
+            states, (row, column) = bits_of(state_set), places[identity]
+            if text is not None and extents and states and not states & Is.DEFUNCT:
+                cells[identity] = Node(
+                    identity, Role.TABLE_CELL, "cell", states & _KEPT_STATES, placement.to_screen(box_of(extents)),
+                    self._place, placement, cell_name(row, column), text=str(text), row=row, made_up=True,
+                )  # fmt: skip
+        return cells

@@ -18,6 +18,7 @@ from pilot.desktop.atspi.sheets import Sheet
 T = TypeVar("T")
 MAX_DEPTH = 100
 MAX_VISITS = 20_000
+NO_CELL_TEXT = "Calc does not tell what its cells hold while a formula is being typed, so some have no value."
 _MAX_TOP_LEVELS = 200
 _CLIPPERS = frozenset({
     Role.SCROLL_PANE, Role.VIEWPORT, Role.INTERNAL_FRAME, Role.DOCUMENT_WEB, Role.DOCUMENT_SPREADSHEET,
@@ -34,6 +35,7 @@ class Walk:
     def __init__(self, remote: Remote, popups: Sequence[Window], screen: Box, contents: dict[str, str]):
         """`contents` maps each Chromium window to the child that fills it, and is kept up to date."""
         self.cut_short = False
+        self.omitted: tuple[str, ...] = ()
         self._contents = contents
         self._remote = remote
         self._popups = popups
@@ -42,6 +44,7 @@ class Walk:
 
     async def windows(self, own: Sequence[Window], known: dict[str, Node]) -> dict[str, Node]:
         """The top-level objects that `own` show, by path. Nodes in `known` that are not flagged are used again."""
+        self._remote.connection.vanished.clear()
         paths = (await self._remote.children(ROOT))[-_MAX_TOP_LEVELS:]
         for gone in self._contents.keys() - paths:
             del self._contents[gone]
@@ -86,7 +89,10 @@ class Walk:
             return None
         await details.read_details(remote, node)
         await self._read_children(node, old)
-        return node
+        # The empty answers about an object that went while it was being read are not its content.
+        vanished = remote.connection.vanished
+        node.stale = node.stale or not vanished.isdisjoint(node.watched)
+        return None if path in vanished else node
 
     async def _is_showing(self, path: str, states: int, place: Place) -> bool:
         if states & Is.SHOWING:
@@ -130,8 +136,11 @@ class Walk:
         if self._says_it_all(node):
             return
         inner = await self._inside(node)
-        if node.role == Role.TABLE and node.place.parent_role == Role.DOCUMENT_SPREADSHEET:
-            node.children = await Sheet(remote, node, inner).cells(old)
+        if node.is_sheet:
+            sheet = Sheet(remote, node, inner)
+            node.children = await sheet.cells(old)
+            self.cut_short |= sheet.incomplete
+            self.omitted = (NO_CELL_TEXT,) if sheet.lacks_text else self.omitted
         elif node.kind == "table" and node.states & Is.MANAGING_DESCENDANTS and not node.place.web:
             await self._read_table(node, inner, old)
         elif node.child_count:

@@ -46,7 +46,9 @@ def name_and_value(node: Node, role: str) -> tuple[str, str | None]:
     if role == "combobox" and not text and not node.states & Is.EDITABLE:
         entry = next((it for it in node.children if it.kind == "textbox"), None)
         return name, (entry.text or "") if entry else _said_by_parts(node)
-    if role in FIELD_ROLES or role == "terminal" or (role == "cell" and node.made_up):
+    if role == "cell" and node.made_up:
+        return name, node.text
+    if role in FIELD_ROLES or role == "terminal":
         return name, text
     if role in _NAMED_BY_PARTS:
         return name or clean(text) or _said_by_parts(node), None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import gc
 import signal
 import socket
 import traceback
@@ -103,6 +104,9 @@ async def _cancel(calls: set[asyncio.Task[None]]) -> None:
 
 
 async def main() -> None:
+    # Reading a tree makes many short-lived objects, which would set off full collections in the middle of it.
+    gc.freeze()
+    gc.set_threshold(20_000)
     async with AsyncExitStack() as stack:
         # A duplicate, so that standard input stays open until the process ends: a driver waits for exactly that.
         await Host(stack).live(socket.fromfd(0, socket.AF_UNIX, socket.SOCK_STREAM))

@@ -9,7 +9,7 @@ from collections import deque
 from Xlib.ext import damage
 
 from pilot.core.geometry import Box
-from pilot.desktop.protocol import Settling
+from pilot.desktop.protocol import STRIP_HEIGHT, Settling
 from pilot.desktop.x11.connection import Connection
 from pilot.desktop.x11.focus import Focus
 from pilot.desktop.x11.repaints import Repaints
@@ -41,6 +41,7 @@ class Damage:
         self._subscription = {"opcode": opcode, "damage": x.display.display.allocate_resource_id()}
         self._listening = False
         self._arrivals: deque[float] = deque(maxlen=_FLOOD_EVENTS)
+        self._strips: set[int] = set()
         self._listen()
         # The first report of the whole screen is no change.
         x.display.sync()
@@ -60,10 +61,19 @@ class Damage:
         await self._catch_up()
         return self._repaints.boxes(since, Box(0, 0, *self._x.size))
 
-    async def settle(self, since: int, patience: float, deadline: float) -> Settling:
+    async def take_strips(self) -> set[int]:
+        """The strips of a frame that were repainted since this was last asked."""
+        await self._catch_up()
+        strips, self._strips = self._strips, set()
+        return strips
+
+    async def settle(
+        self, since: int, patience: float, deadline: float, quiet: float = QUIET, lag: float = 0
+    ) -> Settling:
+        """Rest is `quiet` seconds without a repaint, and no sooner than `lag` seconds after the last input."""
         await self._catch_up()
         await self._x.until(lambda: self._changed(since), patience)
-        at_rest = await self._rest(since, time.monotonic() + deadline)
+        at_rest = await self._rest(since, time.monotonic() + deadline, quiet, lag)
         return Settling(self._changed(since), at_rest, self._repaints.mark)
 
     async def _catch_up(self) -> None:
@@ -75,9 +85,9 @@ class Damage:
     def _changed(self, since: int) -> bool:
         return self._repaints.last_change(since) is not None
 
-    async def _rest(self, since: int, end: float) -> bool:
+    async def _rest(self, since: int, end: float, quiet: float, lag: float) -> bool:
         """Wait for a silence that is not just the application being stalled."""
-        while await self._silence(since, self._repaints.input_time, end):
+        while await self._silence(since, self._repaints.input_time + max(lag - quiet, 0), end, quiet):
             last_change = self._repaints.last_change(since)
             window = await self._focus.active()
             asked = time.monotonic()
@@ -86,17 +96,17 @@ class Damage:
                 return False
             now = time.monotonic()
             if answered and now - asked > _PROMPT_ANSWER:
-                await self._silence(since, now, end)
+                await self._silence(since, now, end, quiet)
             await self._catch_up()
             if self._repaints.last_change(since) == last_change:
                 return True
         return False
 
-    async def _silence(self, since: int, start: float, end: float) -> bool:
+    async def _silence(self, since: int, start: float, end: float, quiet: float) -> bool:
         while True:
             now = time.monotonic()
             last_change = self._repaints.last_change(since)
-            quiet_at = max(start, last_change or start) + QUIET
+            quiet_at = max(start, last_change or start) + quiet
             if now >= min(quiet_at, end):
                 return now >= quiet_at or last_change is None
             await self._x.pause(min(quiet_at, end) - now)
@@ -105,7 +115,9 @@ class Damage:
         if not self._listening:
             return
         now = time.monotonic()
-        self._repaints.add(Box(*event.area), now)
+        box = Box(*event.area)
+        self._repaints.add(box, now)
+        self._strips.update(range(box.y // STRIP_HEIGHT, (box.bottom - 1) // STRIP_HEIGHT + 1))
         self._arrivals.append(now)
         if len(self._arrivals) == _FLOOD_EVENTS and now - self._arrivals[0] < _FLOOD_SECONDS:
             self._listening = False

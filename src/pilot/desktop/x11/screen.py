@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -19,16 +20,22 @@ from pilot.desktop.x11.pointer import Pointer
 from pilot.desktop.x11.windows import WindowStack
 from pilot.desktop.x11.xtest import FakeInput
 
+# Longer than the gap between two frames of an animation.
+LULL = 0.04
+# LibreOffice brings its toolbars and status bar up to date on a timer, 0.3 s after the input.
+OFFICE_LAG = 0.4
+_OFFICE = re.compile("libreoffice|soffice", re.IGNORECASE)
+
 
 class X11Screen:
     """Input calls take turns. The calls that only look are answered meanwhile."""
 
-    def __init__(self, display: str):
+    def __init__(self, display: str, *, reports_all_damage: bool = False):
         self._x = x = Connection(display)
-        self._camera = Camera(x)
         self._stack = WindowStack(x)
         self._focus = Focus(x, self._stack)
         self._damage = Damage(x, self._focus)
+        self._camera = Camera(x, self._damage if reports_all_damage else None)
         fake = FakeInput(x, self._damage.note_input)
         self._keyboard = Keyboard(x, fake, self._focus, self._damage)
         self._pointer = Pointer(x, fake, self._keyboard, self._damage)
@@ -56,7 +63,11 @@ class X11Screen:
         return await self._damage.boxes(since)
 
     async def settle(self, since: int, patience: float, deadline: float) -> Settling:
-        return await self._damage.settle(since, patience, deadline)
+        in_office = any(it.active and _OFFICE.match(it.app) for it in await self.windows())
+        return await self._damage.settle(since, patience, deadline, lag=OFFICE_LAG if in_office else 0)
+
+    async def lull(self, since: int, patience: float, deadline: float) -> Settling:
+        return await self._damage.settle(since, patience, deadline, LULL)
 
     async def move_pointer(self, point: Point) -> None:
         async with self._turn():
