@@ -1,5 +1,7 @@
 """Actions on a real GTK application, judged by what it received."""
 
+import asyncio
+
 import pytest
 
 from pilot.core.geometry import Size
@@ -178,3 +180,11 @@ async def test_the_end_of_a_long_text_is_seen_by_expect_and_read(place, witness)
     await pilot.act(f'type("{"word " * 500}tail", description="Notes", paste=True)')
     results = await pilot.act('expect(text="tail")', 'read("Notes", "all")', 'expect(text="tail", absent=True)')
     assert (outcomes(results), results[1].detail.endswith('tail"')) == (["confirmed", "confirmed", "failed"], True)
+
+
+async def test_keys_do_not_follow_the_focus_to_a_stranger_that_appeared_during_the_same_reply(place, witness):
+    acting = asyncio.create_task(place.pilot().act('type("a")', 'wait(60, until_text="Thief")', 'type("private")'))
+    await witness.expect_value("Name", "a")
+    thief = await Witness.start(place.desktop, place.share, title="Thief", at=(650, 80))
+    assert outcomes(await acting)[-1] == "refused"
+    assert thief.events("key") == []

@@ -40,6 +40,7 @@ class Open(Action):
 
     verb = "open"
     positional = ("app_or_file_or_url",)
+    focus_reach = "anywhere"
     sends_input = True
 
     app_or_file_or_url: str = Field(min_length=1, max_length=4000)
@@ -129,7 +130,7 @@ class Wait(Action):
     verb = "wait"
     positional = ("seconds",)
     sends_input = True
-    moves_focus = False
+    focus_reach = "none"
 
     seconds: float | None = Field(default=None, ge=0, le=600)
     until_text: str | None = Field(default=None, pattern=r"\S")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, model_validator
 
@@ -77,8 +77,8 @@ class Action(BaseModel, ABC):
     """The arguments that may be written without their names, in order."""
     sends_input: ClassVar[bool] = False
     """It may change the screen."""
-    moves_focus: ClassVar[bool] = True
-    """If not, then keys after it are refused when the focus has left a field meanwhile."""
+    focus_reach: ClassVar[Literal["none", "application", "anywhere"]] = "application"
+    """How far it may move the focus. Keys that follow a longer move are refused."""
     uses_screen: ClassVar[bool] = True
     needs_focus: ClassVar[bool] = False
 

@@ -105,10 +105,11 @@ class Engine:
                 except NeedsPersonError as error:
                     detail = f"It needs approval, and nobody is there to ask. Pass --approve all. ({error})"
                     results.append(ActionResult(action=str(action), outcome="refused", detail=detail))
-                if action.sends_input and results[-1].outcome != "refused":
-                    seat.outdate_look()
                 if not results[-1].ok:
                     break
+            done = zip(actions, results, strict=False)
+            if look.current and any(action.sends_input and it.outcome != "refused" for action, it in done):
+                seat.remember_look(look.snapshot, current=False)
         return self.workshop.secrets.scrub(results)
 
     async def locate(self, description: str) -> Location:
