@@ -11,6 +11,8 @@ FORM = """<!doctype html><title>Slow</title><style>input, button { display: bloc
 <input name="city" aria-label="City" oninput="if (event.data && 'Berlin'.startsWith(value)) {
   const typed = value.length; value = 'Berlin'; setSelectionRange(typed, 6) }">
 <input name="count" aria-label="Count" type="number" value="1">
+<select aria-label="Room"></select>
+<script>for (let n = 1; n <= 90; n++) document.querySelector("select").add(new Option("Room " + n))</script>
 <button type="button" disabled>Archive</button>
 <button type="button" onclick="setTimeout(() => form.submit(), 3000)">Submit</button>
 </form>"""
@@ -149,3 +151,13 @@ async def test_typing_stops_when_the_page_moves_the_focus(browser):
         (result,) = await pilot.act(f'type("{"x" * 400}", description="User")')
         assert (result.outcome, 'moved to the textbox "Chat"' in result.detail) == ("failed", True)
         assert len((await pilot.observe()).focused.value) < 200
+
+
+async def test_an_option_far_down_a_list_is_chosen_and_a_missing_one_is_not_guessed(browser):
+    with serving(FORM) as site:
+        pilot = await showing(browser, site, "Submit")
+        (chosen,) = await pilot.act('type("room 57", description="Room list")')
+        (missing,) = await pilot.act('type("Room 570", description="Room list")')
+        await pilot.act('press("escape")')
+        shown = next(it.value for it in (await pilot.observe()).elements if it.role == "combobox")
+        assert (chosen.outcome, missing.outcome, shown) == ("confirmed", "failed", "Room 57")

@@ -79,6 +79,7 @@ def test_a_named_desktop_lives_from_start_to_stop(share, tmp_path):
         (["observe", "--desktop", "local"], "DISPLAY is not set"),
         (["observe", "--desktop", "sandbx"], "Did you mean sandbox?"),
         (["act", "click(x=__import__('os').getpid(), y=1)"], "plain values"),
+        (["desktop", "start", "two", "--share", ".", "--share", ".:ro"], "shared twice"),
         (["desktop", "start", "../up"], "cannot name a desktop"),
         (["desktop", "start", "big", "--size", "99999x1"], "WIDTHxHEIGHT"),
         (["desktop", "start", "odd", "--open", "no-such-program"], "not installed"),
@@ -107,6 +108,39 @@ def test_with_nobody_to_approve_the_run_halts_and_can_be_resumed(share, replying
     assert 'The user answered "blue"' in finished.stderr
     assert (share / "marker").read_text() == "once\n"
     assert command("resume", "last").returncode == 2
+
+
+def test_a_resumed_run_keeps_its_env_file_hidden_from_wherever_it_is_resumed(share, replying):
+    (share / ".env").write_text("PASSWORD=canary-7Qx")
+    replies = replying(does('ask_user("Ready?")'), does('shell("cat .env")'), does("done()"))
+    command("run", "Look", "--share", ".", *replies, "--approve", "all", "--check", "true", cwd=share)
+    resumed = command("resume", "last", "--answer", "yes")
+    assert (resumed.returncode, "canary" in resumed.stderr) == (0, False)
+
+
+async def test_a_check_does_not_outlive_a_killed_run(place, replying):
+    note = place.share / "pid"
+    arguments = [
+        "run",
+        "Go",
+        "--desktop",
+        place.name,
+        *replying(does("done()")),
+        "--check",
+        f"echo $$ > {note}; sleep 200",
+    ]
+    with subprocess.Popen([PILOT, *arguments], stdin=subprocess.DEVNULL) as process:
+        pid = int(await eventually(lambda: note.exists() and note.read_text()))
+        process.kill()
+    await eventually(lambda: not psutil.pid_exists(pid))
+
+
+def test_a_bad_flag_is_json_too_and_a_closed_pipe_does_not_change_the_exit_code(place, replying):
+    assert "--max-steps" in command("run", "Go", "--max-steps", "0", "--json").json["error"]
+    arguments = [PILOT, "run", "Go", "--desktop", place.name, *replying(does("done()")), "--check", "true"]
+    with subprocess.Popen(arguments, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as run:
+        run.stdout.close()
+    assert run.returncode == 0
 
 
 @pytest.mark.parametrize(("approve", "made"), [("none", False), ("all", True)])

@@ -150,7 +150,10 @@ class Wait(Action):
             return Effect("failed", f"{quoted(text)} did not appear within {limit:g} s.")
         if self.until_file:
             return await _until_written(attempt, self.until_file, limit)
-        await asyncio.sleep(1 if self.seconds is None else self.seconds)
+        end = time.monotonic() + (1 if self.seconds is None else self.seconds)
+        # On the desktop and not in a sleep, so that the wait ends if the desktop does.
+        while (remaining := end - time.monotonic()) > 0:
+            await attempt.desktop.settle(await attempt.desktop.change_mark(), remaining, 0)
         if attempt.differs(await attempt.senses.look()):
             return attempt.changed()
         return Effect("no_effect", "Nothing changed meanwhile.")

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-from pilot.actions.attempt import Attempt
+from collections.abc import Callable
+
+from pilot.actions.attempt import SHORT_PATIENCE, Attempt
 from pilot.actions.base import Effect
 from pilot.core.element import Element, Snapshot
+from pilot.desktop.protocol import Direction
 from pilot.perception.observation import Observation
 from pilot.perception.wording import named, quoted
 
 _MOST_NAMED = 12
+_MOST_SCROLLS = 100
 
 
 def is_fixed_list(element: Element, snapshot: Snapshot) -> bool:
@@ -30,18 +34,32 @@ async def choose(attempt: Attempt, combobox: Element, wanted: str) -> Effect:
     if not is_chosen(attempt.before):
         await attempt.desktop.click(combobox.box.center, "left", 1, ())
         offered = await attempt.senses.watch(options, patience, attempt.mark)
-        fitting = [it for it in offered if _same(it.name, wanted) and "disabled" not in it.states]
+        fitting = await _scroll_to(attempt, options, wanted) if offered else []
         if len(fitting) != 1:
             names = ", ".join(quoted(it.name, 40) for it in offered[:_MOST_NAMED]) or "none"
-            return Effect(
-                "failed",
-                f"Opened the {named(combobox)}, but no one visible option is {quoted(wanted)}. Visible: {names}.",
-            )
+            problem = f"{len(fitting) or 'no'} options are {quoted(wanted)}"
+            return Effect("failed", f"The {named(combobox)} is now open, but {problem}. Some that it has: {names}.")
         mark = await attempt.desktop.change_mark()
         await attempt.desktop.click(fitting[0].box.center, "left", 1, ())
         if not await attempt.senses.watch(is_chosen, patience, mark):
             return Effect("failed", f"Clicked {quoted(wanted)}, but the {named(combobox)} does not show it.")
     return Effect("confirmed", f"The {named(combobox)} shows {quoted(wanted)}.")
+
+
+async def _scroll_to(attempt: Attempt, options: Callable[[Observation], list[Element]], wanted: str) -> list[Element]:
+    directions: list[Direction] = ["down", "up"]
+    for _ in range(_MOST_SCROLLS):
+        visible = options(attempt.now)
+        fitting = [it for it in visible if _same(it.name, wanted) and "disabled" not in it.states]
+        if fitting or not (visible and directions):
+            return fitting
+        mark = await attempt.desktop.change_mark()
+        # Three lines to a notch, and less than the list shows, so that no option is passed over.
+        await attempt.desktop.scroll(visible[len(visible) // 2].box.center, directions[0], max(1, len(visible) // 6))
+        await attempt.senses.watch(bool, SHORT_PATIENCE, mark)
+        if [it.name for it in options(attempt.now)] == [it.name for it in visible]:
+            directions.pop(0)
+    return []
 
 
 def _same(first: str, second: str) -> bool:

@@ -11,7 +11,8 @@ from pilot.actions.base import RefusedError
 from pilot.core.errors import NeedsPersonError
 from pilot.core.settings import Approval
 
-Ask = Callable[[str], str] | Callable[[str], Awaitable[str]]
+Answer = str | bool | None
+Ask = Callable[[str], Answer | Awaitable[Answer]]
 
 
 class Person:
@@ -27,9 +28,10 @@ class Person:
     async def answer(self, question: str) -> str:
         if question in self._given:
             return self._given.pop(question)
-        if self._ask is None:
+        answer = await call_user_code(self._ask, question) if self._ask else None
+        if answer is None:
             raise NeedsPersonError(question)
-        return str(await call_user_code(self._ask, question))
+        return ("yes" if answer else "no") if isinstance(answer, bool) else str(answer)
 
     async def approve(self, action: str, risk: str) -> None:
         """Returns only if the action may run."""
@@ -43,7 +45,11 @@ class Person:
 
 async def call_user_code(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     """A plain function runs in a thread, so that it cannot hold up a stop or a time limit."""
-    if inspect.iscoroutinefunction(function):
-        return await function(*args, **kwargs)
-    result = await asyncio.to_thread(function, *args, **kwargs)
-    return await result if inspect.isawaitable(result) else result
+    try:
+        if inspect.iscoroutinefunction(function):
+            return await function(*args, **kwargs)
+        result = await asyncio.to_thread(function, *args, **kwargs)
+        return await result if inspect.isawaitable(result) else result
+    except SystemExit as exit:
+        # It would end the event loop, and leave the caller waiting for ever.
+        raise RuntimeError(f"it called sys.exit({exit.code!r})") from exit

@@ -2,13 +2,21 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
 import typer
 
 from pilot.cli import flags
-from pilot.cli.terminal import ask_on_terminal, has_person, is_verbose, print_json, run_until_signalled
+from pilot.cli.terminal import (
+    ask_on_terminal,
+    has_person,
+    is_verbose,
+    print_json,
+    reader_may_be_gone,
+    run_until_signalled,
+)
 from pilot.core.errors import UsageError
 
 if TYPE_CHECKING:
@@ -95,6 +103,9 @@ def resume(
 
     with RunStore(pilot_home()) as store:
         started, options = resumable(store, run)
+    # The run's .env holds its keys, and has to stay hidden from its sandbox.
+    os.environ["PILOT_HOME"], config = str(pilot_home()), config and config.absolute()
+    os.chdir(options.folder)
     desktop = options.desktop.model_dump()
     if options.desktop.desktop != "sandbox":
         # That desktop has lived on, with the applications that the run opened.
@@ -148,11 +159,14 @@ def carry_out(
         run_until_signalled(session())
     except SystemExit:
         if not results:
+            if as_json:
+                print_json({"error": "It was stopped before the run started."})
             raise
     finally:
         progress.close()
-    if as_json:
-        print_json(results[-1].model_dump())
-    else:
-        print_result(results[-1])
+    with reader_may_be_gone():
+        if as_json:
+            print_json(results[-1].model_dump())
+        else:
+            print_result(results[-1])
     raise typer.Exit(results[-1].exit_code)

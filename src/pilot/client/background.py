@@ -8,7 +8,7 @@ import threading
 from collections.abc import Coroutine
 from typing import Any, TypeVar
 
-from pilot.core.errors import UsageError
+from pilot.core.errors import PilotError, UsageError
 
 T = TypeVar("T")
 
@@ -35,12 +35,23 @@ class BackgroundLoop:
         future: concurrent.futures.Future[T] = asyncio.run_coroutine_threadsafe(tracked(), self._loop)
         try:
             return future.result()
+        except concurrent.futures.CancelledError:
+            raise PilotError("This Pilot was closed while it was working.") from None
         except BaseException:
             if future.cancel():
                 finished.wait(30)
             raise
 
     def close(self) -> None:
+        self.wait_for(_others_done())
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
         self._loop.close()
+
+
+async def _others_done() -> None:
+    """So that no other thread is left waiting for a task that will never run again."""
+    others = asyncio.all_tasks() - {asyncio.current_task()}
+    for task in others:
+        task.cancel()
+    await asyncio.gather(*others, return_exceptions=True)

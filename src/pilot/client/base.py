@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import inspect
+import logging
 import os
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -13,7 +15,8 @@ from pilot.client.engine import Engine
 from pilot.client.options import DesktopOptions
 from pilot.client.workshop import Workshop
 from pilot.core.config import load_settings, load_variables, overridden
-from pilot.core.events import Subscriber
+from pilot.core.errors import UsageError
+from pilot.core.events import Event, Subscriber
 from pilot.core.secrets import Secrets
 from pilot.core.settings import Approval
 from pilot.desktop.spec import Share
@@ -81,13 +84,26 @@ class BasePilot:
             Secrets.named(_several(secrets), variables),
             [*tools, *tools_of(self)],
             ask,
-            [on_event] if on_event else [],
+            [_guarded(on_event)] if on_event else [],
         )
         self._engine = Engine(workshop, record, replay)
 
 
 def limits(max_steps: int | None, max_cost: float | None, timeout: float | None) -> dict[str, float | None]:
     return {"agent.max_steps": max_steps, "agent.max_cost": max_cost, "agent.timeout": timeout}
+
+
+def _guarded(subscriber: Subscriber) -> Subscriber:
+    if inspect.iscoroutinefunction(subscriber):
+        raise UsageError("on_event must be a plain function. To await something, put the event on an asyncio.Queue.")
+
+    def notify(event: Event) -> None:
+        try:
+            subscriber(event)
+        except Exception:
+            logging.getLogger("pilot").exception("on_event failed. The run goes on.")
+
+    return notify
 
 
 def _several(given: PathLike | Sequence[PathLike]) -> list[str]:

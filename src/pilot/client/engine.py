@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import asyncio
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
 from pilot.actions.aiming import Aimer, View, why_not_found
+from pilot.actions.base import Action
 from pilot.actions.person import Person
 from pilot.actions.senses import Senses
 from pilot.actions.values import Values
 from pilot.client.options import RunOptions, channels_for, checked_task
 from pilot.client.run import Earlier, Run
 from pilot.client.seat import Seat
+from pilot.client.turns import Turns
 from pilot.client.workshop import Workshop
 from pilot.core.config import changed_settings, overridden
 from pilot.core.element import Element
@@ -54,34 +57,36 @@ class Engine:
         self.workshop = workshop
         self._cassettes = {"record_llm": record_llm, "replay_llm": replay_llm}
         self._values = Values(workshop.secrets)
-        self._running = False
+        self._turns = Turns()
         self._viewers: list[Viewer] = []
 
     async def run(self, task: str, check: str | None, verify: str | None, limits: Mapping[str, Any]) -> RunResult:
         options = RunOptions(check=check, verify=channels_for(verify, check))
         settings = overridden(self.workshop.settings, limits)
-        task = checked_task(task)
+        task, run_id = checked_task(task), new_run_id()
         with RunStore(pilot_home()) as store:
-            run_id = new_run_id()
-            seat = await self._prepare(settings)
-            with store.claim(run_id):
-                return await self._execute(run_id, task, options, settings, seat, store, Earlier())
+            async with self._running(settings) as seat:
+                with store.claim(run_id):
+                    options = self._completed(options, settings, seat)
+                    return await Run(run_id, task, options, settings, self.workshop, seat, store, Earlier()).execute()
 
     async def resume(self, reference: str, answer: str | None, limits: Mapping[str, Any]) -> RunResult:
         with RunStore(pilot_home()) as store:
             started, options = resumable(store, reference)
-            result = store.result(started.run_id)
+            run_id = started.run_id
             own_limits = {name: value for name, value in options.settings.items() if name.startswith("agent.")}
             settings = overridden(overridden(self.workshop.settings, own_limits), limits)
-            events = store.events(started.run_id, elements=False)
-            if answer is not None and not any(isinstance(event, PersonNeeded) for event in events):
-                raise UsageError(f"Run {started.run_id} asked no question. Resume it without an answer.")
-            with store.claim(started.run_id):
-                if len(store.events(started.run_id, elements=False)) != len(events):
-                    raise UsageError(f"Run {started.run_id} has just been resumed by another command.")
-                seat = await self._prepare(settings)
-                earlier = Earlier(events, result.seconds, answer)
-                return await self._execute(started.run_id, started.task, options, settings, seat, store, earlier)
+            earlier = Earlier(store.events(run_id, elements=False), store.result(run_id).seconds, answer)
+            if answer is not None and not any(isinstance(event, PersonNeeded) for event in earlier.events):
+                raise UsageError(f"Run {run_id} asked no question. Resume it without an answer.")
+            with store.claim(run_id):
+                if len(store.events(run_id, elements=False)) != len(earlier.events):
+                    raise UsageError(f"Run {run_id} has just been resumed by another command.")
+                async with self._running(settings) as seat:
+                    options = self._completed(options, settings, seat)
+                    return await Run(
+                        run_id, started.task, options, settings, self.workshop, seat, store, earlier
+                    ).execute()
 
     async def observe(self) -> Observation:
         seat = await self._ready_seat()
@@ -92,6 +97,10 @@ class Engine:
 
     async def act(self, texts: Sequence[str]) -> list[ActionResult]:
         actions = [self.workshop.actions.parse(text) for text in texts]
+        async with self._turns.take():
+            return self.workshop.secrets.scrub(await self._perform(actions))
+
+    async def _perform(self, actions: Sequence[Action]) -> list[ActionResult]:
         seat = await self._ready_seat()
         person = Person(self.workshop.settings.execution.approve, self.workshop.ask)
         performer = self.workshop.performer(seat, EventStream(), person, self._values)
@@ -110,7 +119,7 @@ class Engine:
             done = zip(actions, results, strict=False)
             if look.current and any(action.sends_input and it.outcome != "refused" for action, it in done):
                 seat.remember_look(look.snapshot, current=False)
-        return self.workshop.secrets.scrub(results)
+        return results
 
     async def locate(self, description: str) -> Location:
         seat = await self._ready_seat()
@@ -128,6 +137,7 @@ class Engine:
         return self._viewers[-1]
 
     async def close(self) -> None:
+        await self._turns.cancel_all()
         while self._viewers:
             self._viewers.pop().close()
         await self.workshop.close()
@@ -137,49 +147,31 @@ class Engine:
         await self.workshop.open_applications(seat)
         return seat
 
-    async def _prepare(self, settings: Settings) -> Seat:
-        """All that can be a usage error, so that a run that cannot start leaves no trace."""
+    @asynccontextmanager
+    async def _running(self, settings: Settings) -> AsyncIterator[Seat]:
+        """All that can be a usage error comes first, so that a run that cannot start leaves no trace."""
+        if self._turns.is_held:
+            raise UsageError("A tool cannot start a run on the Pilot that called it. Use another Pilot.")
         self.workshop.llm.validate(settings.agent.max_cost)
-        return await self.workshop.seat()
+        async with self._turns.take():
+            seat = await self.workshop.seat()
+            # The provider's library loads while the applications open. Whatever goes wrong recurs at the first call.
+            warming = asyncio.create_task(self.workshop.llm.warm_up())
+            try:
+                with seat.driving():
+                    seat.outdate_look()
+                    yield seat
+            finally:
+                warming.cancel()
+                await asyncio.gather(warming, return_exceptions=True)
 
-    async def _execute(
-        self,
-        run_id: str,
-        task: str,
-        options: RunOptions,
-        settings: Settings,
-        seat: Seat,
-        store: RunStore,
-        earlier: Earlier,
-    ) -> RunResult:
-        if self._running:
-            raise UsageError("This Pilot is already running a task. Use one Pilot for each task that runs at once.")
+    def _completed(self, options: RunOptions, settings: Settings, seat: Seat) -> RunOptions:
         chosen = {
             "desktop": self.workshop.desktop_options.model_copy(update={"desktop": seat.name}),
             "secrets": list(self.workshop.secrets.values),
             "settings": changed_settings(settings),
         }
-        run = Run(
-            run_id,
-            task,
-            options.model_copy(update=chosen | self._cassettes),
-            settings,
-            self.workshop,
-            seat,
-            store,
-            earlier,
-        )
-        # The provider's library loads while the applications open. Whatever goes wrong recurs at the first call.
-        warming = asyncio.create_task(self.workshop.llm.warm_up())
-        self._running = True
-        try:
-            with seat.driving():
-                seat.outdate_look()
-                return await run.execute()
-        finally:
-            self._running = False
-            warming.cancel()
-            await asyncio.gather(warming, return_exceptions=True)
+        return options.model_copy(update=chosen | self._cassettes)
 
 
 def resumable(store: RunStore, reference: str) -> tuple[RunStarted, RunOptions]:

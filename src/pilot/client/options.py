@@ -31,7 +31,7 @@ class RunOptions(BaseModel):
     check: str | None = None
     verify: list[str] = []
     folder: str = Field(default_factory=lambda: str(Path.cwd()))
-    """Where the check runs."""
+    """Where it was started, which is where its check runs."""
     secrets: list[str] = []
     """Their names only."""
     settings: dict[str, JsonValue] = {}

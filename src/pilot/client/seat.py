@@ -123,7 +123,8 @@ async def take_seat(options: DesktopOptions, settings: Settings) -> Seat:
     if name == "local":
         return await _local_seat(options)
     seat = await named_seat(name)
-    if flag := _sandbox_flag(options, seat.info.shares):
+    unisolating = "--no-isolation" if seat.info.isolated and not options.isolation else None
+    if flag := _sandbox_flag(options, seat.info.shares) or unisolating:
         await seat.desktop.close()
         raise UsageError(f"{flag} cannot change a desktop that is running. Give it to `pilot desktop start`.")
     return seat

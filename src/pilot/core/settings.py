@@ -20,6 +20,12 @@ def parse_size(text: str) -> Size:
     return Size(int(found[1]), int(found[2]))
 
 
+def _without_password(url: str) -> str:
+    if re.match(r"[^/]*//[^/]*@", url):
+        raise ValueError("a password in the address would be stored with each run, so put a key in PILOT_API_KEY")
+    return url
+
+
 SizeText = Annotated[str, AfterValidator(lambda text: "{}x{}".format(*parse_size(text)))]
 
 
@@ -38,7 +44,7 @@ class LLMSettings(Section):
     """The model that finds a described target that the elements do not show. By default, the vision model."""
     provider: str | None = None
     """The provider of each model that is named without one."""
-    base_url: str | None = None
+    base_url: Annotated[str, AfterValidator(_without_password)] | None = None
     """The address of any chat-completions server, or of a gateway for the chosen provider."""
     text_only: bool = False
     """The reasoning model takes no images, so the vision model describes the screen to it."""

@@ -189,6 +189,11 @@ class Processes:
             self._running.popitem()[1].set_result(137)
 
 
+def supervisor_command(python: str, script: Path, grace: float | None) -> list[str]:
+    """At its end, programs get `grace` seconds before they are killed. With None they are left running."""
+    return [python, "-IS", "-X", "utf8", str(script), "leave" if grace is None else str(grace)]
+
+
 def tail_of(log: IO[bytes]) -> bytes:
     size = os.fstat(log.fileno()).st_size
     return os.pread(log.fileno(), LOG_TAIL_BYTES, max(0, size - LOG_TAIL_BYTES))

@@ -49,6 +49,8 @@ class SandboxSpec:
     def __post_init__(self) -> None:
         if self.profile is not None:
             check_name(self.profile, "profile")
+        if len({Path(share.path).resolve() for share in set(self.shares)}) < len(set(self.shares)):
+            raise UsageError("A folder is shared twice, in different ways. Give each folder once.")
         if not self.isolated and (self.offline or any(share.read_only for share in self.shares)):
             raise UsageError("--offline and read-only shares need isolation. Drop them, or drop --no-isolation.")
 

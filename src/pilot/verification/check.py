@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import asyncio
-import contextlib
 import os
 import signal
 import subprocess
-import tempfile
+import sys
 
 from pilot.actions.values import Values
-from pilot.desktop.processes import tail_of
+from pilot.core.errors import DesktopError
+from pilot.desktop.processes import SUPERVISOR, Processes, supervisor_command
+from pilot.desktop.protocol import CommandResult
 from pilot.perception.wording import quoted
 from pilot.verification.verdict import Claim, Verdict
 
@@ -30,36 +30,26 @@ class CommandCheck:
     async def judge(self, claim: Claim) -> Verdict:
         subject = f"The check `{self._command}`"
         try:
-            code, output = await self._run()
-        except TimeoutError:
+            result = await self._run()
+        except DesktopError as error:
+            return Verdict(None, f"{subject} could not be started. {error}")
+        if (code := result.exit_code) is None:
             return Verdict(None, f"{subject} did not end within {self._timeout:g} s.")
-        except (OSError, ValueError) as error:
-            return Verdict(None, f"{subject} could not be started: {error}.")
         if code == 0:
             return Verdict(True, f"{subject} passed.")
-        said = f" It printed {quoted(self._values.secrets.scrub(output), 1000)}." if output else ""
-        if code in _CANNOT_RUN or code < 0:
+        output = self._values.secrets.scrub((result.stdout + result.stderr).decode(errors="replace")).strip()
+        said = f" It printed {quoted(output, 1000)}." if output else ""
+        if code in _CANNOT_RUN:
             return Verdict(None, f"{subject} could not be run to its end (exit code {code}).{said}")
         return Verdict(False, f"{subject} failed with exit code {code}.{said}")
 
-    async def _run(self) -> tuple[int, str]:
-        with tempfile.TemporaryFile() as log:
-            process = await asyncio.create_subprocess_exec(
-                *self._values.shell_command(self._command),
-                cwd=self._folder,
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                start_new_session=True,
-            )
-            try:
-                code = await asyncio.wait_for(process.wait(), self._timeout)
-            finally:
-                if process.returncode is None:
-                    with contextlib.suppress(ProcessLookupError):
-                        os.killpg(process.pid, signal.SIGKILL)
-                    await process.wait()
-            return code, tail_of(log).decode(errors="replace").strip()
+    async def _run(self) -> CommandResult:
+        """Under a supervisor, so that it cannot outlive Pilot, however Pilot ends."""
+        processes = Processes(supervisor_command(sys.executable, SUPERVISOR, grace=0), os.environ, self._folder)
+        try:
+            return await processes.run(self._values.shell_command(self._command), self._timeout)
+        finally:
+            await processes.close()
 
 
 def syntax_problem(command: str) -> str:

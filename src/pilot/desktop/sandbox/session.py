@@ -15,7 +15,7 @@ from Xlib.display import Display
 from pilot.core.errors import DesktopUnavailableError, UsageError
 from pilot.core.home import pilot_home, private_folder
 from pilot.core.locks import exclusively
-from pilot.desktop.processes import SUPERVISOR, Process, Processes, tail_of
+from pilot.desktop.processes import SUPERVISOR, Process, Processes, supervisor_command, tail_of
 from pilot.desktop.protocol import DesktopInfo
 from pilot.desktop.sandbox import furnishing, isolation, programs
 from pilot.desktop.sandbox.runtime import RuntimeFolder
@@ -87,7 +87,7 @@ def _claim_home(spec: SandboxSpec, runtime: RuntimeFolder, stack: AsyncExitStack
 
 def _supervised(spec: SandboxSpec, runtime: RuntimeFolder, home: Path) -> Processes:
     script = isolation.INNER_SUPERVISOR if spec.isolated else SUPERVISOR
-    command = [programs.SYSTEM_PYTHON, "-IS", "-X", "utf8", str(script), str(PROFILE_GRACE if spec.profile else 0)]
+    command = supervisor_command(programs.SYSTEM_PYTHON, script, PROFILE_GRACE if spec.profile else 0)
     if spec.isolated:
         command = [*isolation.isolating_command(spec, runtime, home), *command]
         home = isolation.HOME
