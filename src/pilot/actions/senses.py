@@ -76,7 +76,7 @@ class Senses:
             if settling.changed:
                 await self.observer.observe()
             settling = await self._desktop.settle(since, 0, max(end - time.monotonic(), 0))
-            if settling.mark == mark or not await self._moved_since(mark):
+            if settling.mark == mark or time.monotonic() >= end or not await self._moved_since(mark):
                 break
         return settling.at_rest
 

@@ -22,6 +22,8 @@ LIMIT_MB = 400
 # Level means that the last quarter of the run is within this share of the second. The first fills the caches.
 LEVEL = 0.05
 _SAMPLES = 100
+# Rounds in a row on each scene. The slower its steps, the fewer, to keep the run short.
+_ROUNDS = {"Mousepad": 5, "Calc": 1, "Chromium": 2}
 
 
 async def endurance(scenes: Sequence[Scene], steps: int, report: Report) -> None:
@@ -45,9 +47,10 @@ async def endurance(scenes: Sequence[Scene], steps: int, report: Report) -> None
 
 
 def _script(scenes: Sequence[Scene]) -> Iterator[str]:
-    for number in itertools.count():
-        for scene in scenes:
-            yield f'focus_window("{scene.name}")'
+    numbers = itertools.count()
+    for scene in itertools.cycle(scenes):
+        yield f'focus_window("{scene.name}")'
+        for number in itertools.islice(numbers, _ROUNDS[scene.name]):
             yield from scene.round(number)
 
 

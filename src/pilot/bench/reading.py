@@ -70,7 +70,7 @@ async def length(name: str, repeats: int, report: Report) -> None:
     async with AsyncExitStack() as stack:
         stages = [await stack.enter_async_context(staged([it])) for it in pair]
         if sheet:
-            # Coming back up from below leaves the row at the top of the window.
+            # Coming back up from below leaves the row in the upper half of the window.
             for row in (FAR_ROW + 150, FAR_ROW):
                 await stages[1].act('press("ctrl+shift+f5")', f'type("A{row}", enter=True)')
             words[1] = scenes.sheet_words(range(FAR_ROW, FAR_ROW + scenes.SHEET_ROWS_SHOWN // 2))

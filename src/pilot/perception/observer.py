@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import threading
 from dataclasses import dataclass, replace
 
 from PIL import Image
@@ -44,6 +45,7 @@ class Observer:
         self._numbering = merging.Numbering()
         self._last: tuple[_Reading, Observation] | None = None
         self._pixels: tuple[Frame, Image.Image] | None = None
+        self._painting = threading.Lock()
 
     async def observe(self) -> Observation:
         """The screen as it is now. The same object comes back for as long as nothing at all has changed."""
@@ -83,13 +85,16 @@ class Observer:
         return Observation(self._secrets.scrub(snapshot), masked(image, snapshot, self._secrets))
 
     def _image_of(self, frame: Frame) -> Image.Image:
-        old_frame, old_image = self._pixels or (None, None)
-        image = old_image.copy() if old_image and old_image.size == frame.size else Image.new("RGB", frame.size, None)
-        for index, strip in frame.strips_unlike(old_frame).items():
-            size = frame.size.width, len(strip) // (4 * frame.size.width)
-            image.paste(Image.frombytes("RGB", size, strip, "raw", "BGRX"), (0, index * STRIP_HEIGHT))
-        self._pixels = frame, image
-        return image
+        """A copy, so that whoever draws on one observation's image does not draw on the next."""
+        with self._painting:
+            painted, canvas = self._pixels or (None, None)
+            if canvas is None or canvas.size != frame.size:
+                canvas = Image.new("RGB", frame.size)
+            for index, strip in frame.strips_unlike(painted).items():
+                size = frame.size.width, len(strip) // (4 * frame.size.width)
+                canvas.paste(Image.frombytes("RGB", size, strip, "raw", "BGRX"), (0, index * STRIP_HEIGHT))
+            self._pixels = frame, canvas
+            return canvas.copy()
 
     def _merged(self, raw: Snapshot, image: Image.Image) -> Snapshot:
         areas = merging.drawn_areas(raw)

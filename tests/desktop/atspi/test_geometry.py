@@ -11,7 +11,7 @@ from pilot.core.geometry import Box, Point, Size
 from pilot.desktop.atspi.crowds import indices_within
 from pilot.desktop.atspi.placing import Outline, largest_uncovered, place_all
 from pilot.desktop.atspi.repaints import differences
-from pilot.desktop.protocol import Frame
+from pilot.desktop.protocol import STRIP_HEIGHT, Frame
 
 boxes = st.builds(Box, st.integers(0, 6), st.integers(0, 6), st.integers(1, 6), st.integers(1, 6))
 
@@ -62,9 +62,13 @@ def test_the_visible_rows_of_a_long_list_are_found_in_few_probes(heights, repeat
 @given(st.sets(st.builds(Point, st.integers(0, 79), st.integers(0, 59)), max_size=8))
 def test_the_differences_between_two_frames_cover_each_changed_pixel(points):
     size, pixels = Size(80, 60), np.zeros((60, 80), np.uint32)
-    before = Frame(size, pixels.tobytes())
+
+    def frame():
+        return Frame(size, tuple(pixels[top : top + STRIP_HEIGHT].tobytes() for top in range(0, 60, STRIP_HEIGHT)))
+
+    before = frame()
     for x, y in points:
         pixels[y, x] = 1
-    found = differences(before, Frame(size, pixels.tobytes()))
+    found = differences(before, frame())
     assert all(any(box.contains(point) for box in found) for point in points)
     assert all(any(map(box.contains, points)) for box in found)

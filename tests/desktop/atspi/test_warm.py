@@ -1,5 +1,6 @@
 """The warm tree, through a reader in this process so that it can be compared with one that starts from nothing."""
 
+import asyncio
 import gc
 import random
 from contextlib import asynccontextmanager
@@ -10,7 +11,7 @@ import pytest
 from pilot.desktop.atspi.bus import Connection
 from pilot.desktop.atspi.reader import AccessibilityReader
 from pilot.desktop.x11.screen import X11Screen
-from tests.support.trees import eventually, write_sheet
+from tests.support.trees import eventually, matching, write_sheet
 
 STEPS = 12
 KEYS = [("tab",), ("down",), ("pagedown",), ("pageup",), ("right",), ("shift", "down"), ("escape",)]
@@ -126,6 +127,29 @@ async def test_little_is_asked_when_little_has_changed_and_a_long_page_costs_no_
         await driver.find("Part 5")
         reader.forget()
         assert await calls_of(reader) < cold * 1.5
+
+
+@pytest.mark.parametrize("failures", [1, 100])
+async def test_a_cell_whose_text_could_not_be_read_is_not_kept_as_empty(driver, monkeypatch, failures):
+    write_sheet(driver.share / "sheet.xlsx", 3)
+    await driver.open_sheet("sheet.xlsx")
+    call, left = Connection.call, [failures]
+
+    def losing_b2(connection, name, path, interface, member, *rest):
+        if member != "GetAccessibleAt" or rest[1:] != (1, 1) or not left[0]:
+            return call(connection, name, path, interface, member, *rest)
+        left[0] -= 1
+        reply = asyncio.get_running_loop().create_future()
+        reply.set_result([name, "/org/a11y/atspi/accessible/99999999"])
+        return reply
+
+    monkeypatch.setattr(Connection, "call", losing_b2)
+    async with two_readers(driver, monkeypatch) as (reader, _):
+        tree = await reader.tree()
+        assert [it.value for it in matching(tree, "B2")] == (["2"] if failures == 1 else [])
+        assert bool(tree.omitted) == (failures > 1)
+        left[0] = 0
+        assert [it.value for it in matching(await reader.tree(), "B2")] == ["2"]
 
 
 async def test_memory_and_open_files_stay_level_over_1000_reads(driver, monkeypatch):

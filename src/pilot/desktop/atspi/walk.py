@@ -92,7 +92,8 @@ class Walk:
         # The empty answers about an object that went while it was being read are not its content.
         vanished = remote.connection.vanished
         node.stale = node.stale or not vanished.isdisjoint(node.watched)
-        return None if path in vanished else node
+        # Qt also says that an object is unknown when it only lacks the method.
+        return None if path in vanished and await remote.state_set(path) is None else node
 
     async def _is_showing(self, path: str, states: int, place: Place) -> bool:
         if states & Is.SHOWING:
