@@ -188,3 +188,11 @@ async def test_keys_do_not_follow_the_focus_to_a_stranger_that_appeared_during_t
     thief = await Witness.start(place.desktop, place.share, title="Thief", at=(650, 80))
     assert outcomes(await acting)[-1] == "refused"
     assert thief.events("key") == []
+
+
+async def test_a_secret_at_the_end_of_a_long_text_is_masked(place, witness, monkeypatch):
+    monkeypatch.setenv("TOKEN", "canary-7Qx")
+    pilot = place.pilot(secrets="TOKEN")
+    await pilot.act(f'type("{"word " * 500}", description="Notes", paste=True)', 'type("{{TOKEN}}")')
+    assert witness.value("Notes").endswith("canary-7Qx")
+    assert (await pilot.observe()).image.crop(witness.box("Notes").grown(-20).corners).getcolors(maxcolors=1)

@@ -25,7 +25,11 @@ async def choose(attempt: Attempt, combobox: Element, wanted: str) -> Effect:
     patience = attempt.settings.effect_timeout
 
     def options(observation: Observation) -> list[Element]:
-        return [it for it in observation.elements if it.role in ("option", "menuitem") and it.handle not in earlier]
+        popups = {it.id for it in observation.snapshot.windows if it.kind == "popup"}
+        read = [it for it in observation.elements if it.source == "ocr" and it.window in popups]
+        return [
+            it for it in observation.elements if it.role in ("option", "menuitem") and it.handle not in earlier
+        ] or read
 
     def is_chosen(observation: Observation) -> bool:
         now = next((it for it in observation.elements if it.handle == combobox.handle), None)

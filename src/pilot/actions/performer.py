@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pilot.actions.aiming import Aimer, Spot, View
 from pilot.actions.attempt import Attempt
@@ -20,6 +20,7 @@ from pilot.desktop.protocol import Desktop
 from pilot.grounding.vision import VisionGrounder
 from pilot.perception.observation import Observation
 from pilot.perception.observer import Observer
+from pilot.perception.reach import free_points
 
 
 @dataclass(frozen=True)
@@ -122,12 +123,24 @@ class Performer:
                 live, spots = await self.aimer.find(action.aims())
             else:
                 live, spots = self.senses.latest, []
+            if action.sends_input:
+                spots = [await self._reachable(spot, live) for spot in spots]
         if action.needs_focus and not spots:
             self._focus.check(live.snapshot)
         mark = await self._desktop.change_mark()
         return Attempt(
             self._desktop, self.senses, self.aimer, self._person, self.values, self._settings, live, spots, mark
         )
+
+    async def _reachable(self, spot: Spot, live: Observation) -> Spot:
+        """Fields and check boxes are left out: pages hide those under look-alikes that pass the click on."""
+        element = spot.element
+        if spot.exact or element is None or element.role not in ("button", "link") or "disabled" in element.states:
+            return spot
+        point = await self._desktop.first_hit(element.handle, free_points(element, live.snapshot))
+        if point is None:
+            raise RefusedError(f"Something else lies over the {spot}, and would take the click.")
+        return replace(spot, point=point)
 
     async def _aimed(self, call: ActionCall, observation: Observation, spots: list[Spot]) -> ActionCall:
         targets, points = [spot.target(observation) for spot in spots], [spot.point for spot in spots]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import os
+import signal
 import sys
 from itertools import takewhile
 from typing import Annotated
@@ -56,7 +57,8 @@ def arranged(arguments: list[str]) -> list[str]:
 
 
 def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stream in filter(None, (sys.stdout, sys.stderr)):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     own = list(takewhile(lambda word: word != "--", sys.argv[1:]))
     quiet = [word for word in own if word not in ("-v", "--verbose")]
@@ -65,6 +67,11 @@ def main() -> None:
         logging.getLogger("pilot").setLevel(logging.DEBUG)
     try:
         app(arranged([*quiet, *sys.argv[1 + len(own) :]]), prog_name="pilot")
+    except SystemExit as exit:
+        # Typer has explained a bad flag on stderr, and exits while it is handling that error.
+        if exit.code == 2 and "--json" in own and (explain := getattr(exit.__context__, "format_message", None)):
+            print_json({"error": explain()})
+        raise
     except KeyboardInterrupt:
         sys.exit(STOPPED)
     except Exception as error:

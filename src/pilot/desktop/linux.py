@@ -10,11 +10,11 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from pilot.core.geometry import Size
+from pilot.core.geometry import Point, Size
 from pilot.desktop.applications import ACCESSIBLE_ENV, with_flags
 from pilot.desktop.atspi.reader import AccessibilityReader
 from pilot.desktop.host.updates import Sight, Updates
-from pilot.desktop.processes import SUPERVISOR, Processes
+from pilot.desktop.processes import SUPERVISOR, Processes, supervisor_command
 from pilot.desktop.protocol import CommandResult, Desktop, DesktopInfo, FileInfo, Tree, Update
 from pilot.desktop.x11.screen import X11Screen
 
@@ -51,6 +51,9 @@ class LinuxDesktop(X11Screen, Desktop):
     async def full_text(self, handle: str) -> str | None:
         return await self._accessibility.full_text(handle)
 
+    async def first_hit(self, handle: str, points: list[Point]) -> Point | None:
+        return await self._accessibility.first_hit(handle, points)
+
     async def run(self, command: list[str], timeout: float | None, stdin: bytes) -> CommandResult:
         return await self._processes.run(command, timeout, stdin)
 
@@ -81,7 +84,7 @@ class LinuxDesktop(X11Screen, Desktop):
 async def local_desktop() -> AsyncIterator[LinuxDesktop]:
     """The display in DISPLAY. Applications that Pilot opens on it stay open afterwards."""
     env = {name: value for name, value in os.environ.items() if name != "NO_AT_BRIDGE"} | ACCESSIBLE_ENV
-    processes = Processes([sys.executable, "-IS", "-X", "utf8", str(SUPERVISOR), "leave"], env, str(Path.cwd()))
+    processes = Processes(supervisor_command(sys.executable, SUPERVISOR, grace=None), env, str(Path.cwd()))
     try:
         await processes.failure_to_start()
         info = DesktopInfo(

@@ -167,6 +167,9 @@ class Desktop(Screen, Protocol):
     async def full_text(self, handle: str) -> str | None:
         """An element's whole text, read from the application now. None if it has none or is gone."""
 
+    async def first_hit(self, handle: str, points: list[Point]) -> Point | None:
+        """The first point at which a click would reach an element, or just the first if that cannot be told."""
+
     async def run(self, command: list[str], timeout: float | None, stdin: bytes) -> CommandResult: ...
 
     async def spawn(self, command: list[str]) -> int:

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from PIL import Image, ImageDraw
 
 from pilot.core.element import Snapshot
+from pilot.core.geometry import Box
 from pilot.core.secrets import Secrets
 
 
-def masked(image: Image.Image, snapshot: Snapshot, secrets: Secrets) -> Image.Image:
-    boxes = [it.box for it in snapshot.elements if secrets.occur_in(f"{it.name}\n{it.value or ''}")]
+def masked(image: Image.Image, snapshot: Snapshot, secrets: Secrets, also: Sequence[Box]) -> Image.Image:
+    boxes = [*also] + [it.box for it in snapshot.elements if secrets.occur_in(f"{it.name}\n{it.value or ''}")]
     for window in snapshot.windows:
         if secrets.occur_in(window.title):
             boxes += window.frame.without(window.box)

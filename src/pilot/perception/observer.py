@@ -33,6 +33,7 @@ class _Reading:
     frame: Frame
     mark_after: int
     mark_before: int
+    to_mask: tuple[Box, ...] = ()
 
 
 class Observer:
@@ -54,7 +55,7 @@ class Observer:
             await self._desktop.settle(reading.mark_before, BLACK_SCREEN_PATIENCE, BLACK_SCREEN_PATIENCE)
             if _is_black(reading := await self._read()):
                 raise DesktopUnavailableError("Display unavailable: the screen is all black. Is it locked or asleep?")
-        observation = await asyncio.to_thread(self._interpret, reading)
+        observation = await asyncio.to_thread(self._interpret, await self._with_hidden_secrets(reading))
         self._last = reading, observation
         return observation
 
@@ -70,6 +71,13 @@ class Observer:
         tree, windows, frame, (before, after) = await self._follower.sight()
         return _Reading(Snapshot(frame.size, windows, tree.elements, tree.url, tree.omitted), frame, after, before)
 
+    async def _with_hidden_secrets(self, reading: _Reading) -> _Reading:
+        """A long text is cut short in the tree, but the screen may show its end."""
+        long = [it for it in reading.snapshot.elements if "truncated" in it.states] if self._secrets.values else []
+        texts = [await self._desktop.full_text(it.handle) for it in long]
+        boxes = [it.box for it, text in zip(long, texts, strict=True) if text is None or self._secrets.occur_in(text)]
+        return replace(reading, to_mask=tuple(boxes))
+
     def _interpret(self, reading: _Reading) -> Observation:
         unchanged = None
         if self._last and self._last[0].snapshot == reading.snapshot:
@@ -82,7 +90,7 @@ class Observer:
         if not self._secrets.values:
             return Observation(unchanged or self._merged(reading.snapshot, image), image)
         snapshot = self._merged(reading.snapshot, image)
-        return Observation(self._secrets.scrub(snapshot), masked(image, snapshot, self._secrets))
+        return Observation(self._secrets.scrub(snapshot), masked(image, snapshot, self._secrets, reading.to_mask))
 
     def _image_of(self, frame: Frame) -> Image.Image:
         """A copy, so that whoever draws on one observation's image does not draw on the next."""

@@ -105,12 +105,13 @@ async def test_text_is_exact_in_the_c_locale(start_sandbox, share, monkeypatch):
     assert [it.title for it in await desktop.windows()] == ["Čř 你好"]
 
 
-@pytest.mark.parametrize("alphabet", [string.printable[:95], AWKWARD], ids=["ascii", "mixed"])
-async def test_two_thousand_characters_arrive_exactly(desktop, witness, alphabet):
-    text = "".join(random.Random(1).choices(alphabet + "\n" * 2, k=2000))
+async def test_two_thousand_characters_arrive_exactly_twenty_times(desktop, witness):
     await desktop.click(witness.box("Notes").center, "left", 1, ())
-    await desktop.type_text(text, witness.window)
-    await witness.expect_value("Notes", text)
+    for seed, alphabet in enumerate([AWKWARD, *[string.printable[:95]] * 4] * 4):
+        text = "".join(random.Random(seed).choices(alphabet + "\n" * 2, k=2000))
+        await desktop.press(("ctrl", "a"), 1)
+        await desktop.type_text(text, witness.window)
+        await witness.expect_value("Notes", text)
 
 
 async def test_a_stalled_application_gets_exact_text(desktop, witness):

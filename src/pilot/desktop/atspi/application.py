@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pilot.core.element import Window
-from pilot.core.geometry import Box
-from pilot.desktop.atspi import details, sheets
+from pilot.core.geometry import Box, Point
+from pilot.desktop.atspi import details, hits, sheets
 from pilot.desktop.atspi.bus import DAEMON, Connection
 from pilot.desktop.atspi.codes import BROWSERS, Toolkit
 from pilot.desktop.atspi.listing import Listing
@@ -114,6 +114,17 @@ class Application:
                     return await sheets.cell_text(remote, path, part)
                 role = await remote.ask(path, "Accessible", "GetRole")
                 return await details.field_text(remote, path, role, None)
+        except (TimeoutError, *_NONSENSE):
+            self._abandon_calls()
+            return None
+
+    async def first_hit(self, path: str, points: list[Point]) -> Point | None:
+        page = hits.page_around(path, self._kept.tops.values()) if self._kept else None
+        if page is None:
+            return points[0]
+        try:
+            async with asyncio.timeout(READ_TIMEOUT):
+                return await hits.first_hit(await self._connected(), page, path, points)
         except (TimeoutError, *_NONSENSE):
             self._abandon_calls()
             return None

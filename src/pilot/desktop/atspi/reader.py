@@ -17,7 +17,7 @@ from Xlib.display import Display
 from Xlib.error import DisplayError
 
 from pilot.core.element import Window
-from pilot.core.geometry import Box, Size
+from pilot.core.geometry import Box, Point, Size
 from pilot.desktop.atspi.application import Application
 from pilot.desktop.atspi.bus import DAEMON, Connection, socket_of
 from pilot.desktop.atspi.placing import largest_uncovered
@@ -85,6 +85,11 @@ class AccessibilityReader:
             return None
         application = self._applications.get(parts[1])
         return await application.full_text(parts[2]) if application else None
+
+    async def first_hit(self, handle: str, points: list[Point]) -> Point | None:
+        parts = _HANDLE.fullmatch(handle)
+        application = self._applications.get(parts[1]) if parts else None
+        return await application.first_hit(parts[2], points) if parts and application else points[0]
 
     def forget(self) -> None:
         """Make the next read a cold one."""

@@ -150,10 +150,21 @@ class Walk:
                 node.children = await self._visit_window(node, paths, inner, old)
                 return
             node.children = await self._visit_all(node, paths, inner, old)
+            if self._is_list_that_scrolls_unseen(node):
+                node.children = []
             if inner.web and (node.role == Role.DOCUMENT_WEB or node.box.height >= inner.clip.height):
                 node.children += await self._fixed_within(node, paths, inner, _FIXED_DEPTH)
         if remote.toolkit == Toolkit.FIREFOX and inner.web and node.text:
             node.children = _in_line_order(node.children, await details.text_runs(remote, node, inner))
+
+    def _is_list_that_scrolls_unseen(self, node: Node) -> bool:
+        """Chromium never moves the boxes of a drop-down list's options as it scrolls, so OCR has to read a long one."""
+        if self._remote.toolkit != Toolkit.CHROMIUM or not (
+            node.place.web and node.place.parent_role == Role.COMBO_BOX
+        ):
+            return False
+        height = node.child_count * min((it.box.height for it in node.children), default=0)
+        return bool(self._popups) and height > max(it.box.height for it in self._popups) + SLACK
 
     def _says_it_all(self, node: Node) -> bool:
         """Whether its children, if it has any, would add nothing."""

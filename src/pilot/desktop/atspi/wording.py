@@ -41,8 +41,9 @@ def role_of(node: Node) -> str | None:
 
 def name_and_value(node: Node, role: str) -> tuple[str, str | None]:
     name, text = clean(node.name), node.text or ""
-    if node.number is not None and not text:
-        return name, f"{node.number:g}"
+    # A page's empty number field has the number 0.
+    if node.number is not None and not text and not (node.place.web and role == "spinbutton" and not node.number):
+        return name, f"{node.number:.15g}"
     if role == "combobox" and not text and not node.states & Is.EDITABLE:
         entry = next((it for it in node.children if it.kind == "textbox"), None)
         return name, (entry.text or "") if entry else _said_by_parts(node)
