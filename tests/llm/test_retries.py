@@ -82,11 +82,10 @@ async def test_a_server_that_is_down_is_named_without_its_password():
     with socket.socket() as unlistening:
         unlistening.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{unlistening.getsockname()[1]}"
-        settings = LLMSettings(
-            base_url=f"http://me:hunter2@{address}/v1", reasoning_model="m", max_retries=1, max_retry_wait=0.01
-        )
-        async with LLM(settings, {}) as llm:
-            with pytest.raises(ModelError, match=f"Cannot reach compatible:m at http://{address}/v1.*2 tries"):
+        settings = LLMSettings(reasoning_model="openai:m", max_retries=1, max_retry_wait=0.01)
+        variables = {"OPENAI_BASE_URL": f"http://me:hunter2@{address}/v1", "OPENAI_API_KEY": "sk-test"}
+        async with LLM(settings, variables) as llm:
+            with pytest.raises(ModelError, match=f"Cannot reach openai:m at http://{address}/v1.*2 tries"):
                 await llm.complete("Hello")
 
 

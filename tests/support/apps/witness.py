@@ -34,6 +34,7 @@ class Witness(Gtk.Window):
         self.file = Path(options.log).open("a", encoding="utf-8", buffering=1)  # noqa: SIM115
         self.widgets = {}
         self.boxes = None
+        self.notes_pending = False
         self.grid = Gtk.Grid(row_spacing=6, column_spacing=8, margin=10)
         self.add(self.grid)
         self.add_menu()
@@ -90,7 +91,7 @@ class Witness(Gtk.Window):
             entries["Name"].set_completion(completion)
         view = Gtk.TextView(wrap_mode=Gtk.WrapMode.CHAR)
         view.get_accessible().set_name("Notes")
-        view.get_buffer().connect("changed", lambda it: self.log("value", widget="Notes", value=it.props.text))
+        view.get_buffer().connect("changed", self.on_notes_changed)
         self.log("value", widget="Notes", value="")
         self.add_row("Notes", Gtk.ScrolledWindow(child=view, min_content_height=80), labelled=True)
 
@@ -111,6 +112,17 @@ class Witness(Gtk.Window):
         shortcuts = Gtk.AccelGroup()
         self.add_accel_group(shortcuts)
         self.widgets["Save"].add_accelerator("clicked", shortcuts, Gdk.KEY_s, MODIFIERS["ctrl"], 0)
+
+    def on_notes_changed(self, buffer):
+        """A line for each key would make the log of a long text grow with its square."""
+
+        def write():
+            self.notes_pending = False
+            self.log("value", widget="Notes", value=buffer.props.text)
+
+        if not self.notes_pending:
+            self.notes_pending = True
+            GLib.idle_add(write, priority=GLib.PRIORITY_HIGH_IDLE)
 
     def on_button(self, _, name):
         self.log("pressed", widget=name)

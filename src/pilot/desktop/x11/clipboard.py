@@ -10,7 +10,7 @@ from Xlib import Xatom
 
 from pilot.core.errors import DesktopError, DesktopUnavailableError
 from pilot.desktop.x11.connection import Connection
-from pilot.desktop.x11.damage import QUIET
+from pilot.desktop.x11.damage import QUIET, Damage
 from pilot.desktop.x11.focus import Focus
 from pilot.desktop.x11.keyboard import STALL_TIMEOUT, Keyboard, typeable
 from pilot.desktop.x11.selection import MAX_BYTES, Content, SelectionOwner, SelectionReader, Value
@@ -25,10 +25,11 @@ _PRIVATE = "x-kde-passwordManagerHint"
 
 
 class Clipboard:
-    def __init__(self, x: Connection, keyboard: Keyboard, focus: Focus):
+    def __init__(self, x: Connection, keyboard: Keyboard, focus: Focus, damage: Damage):
         self._x = x
         self._keyboard = keyboard
         self._focus = focus
+        self._damage = damage
         self._reader = SelectionReader(x)
         self._owner = SelectionOwner(x, self._note_delivery)
         self._recipient: int | None = None
@@ -50,6 +51,8 @@ class Clipboard:
         await self._keyboard.require_active(window)
         if not text:
             return
+        # So that the echo of earlier keys is not taken for that of the paste.
+        await self._damage.settle(await self._damage.mark(), 0, PASTE_TIMEOUT)
         before_backup = await self._x.sync()
         backup = await self._backup()
         content = self._content_of(text) | {self._x.atom(_PRIVATE): Value(Xatom.STRING, 8, b"secret")}
@@ -66,9 +69,12 @@ class Clipboard:
             await self._x.until(lambda: not self._owner.content, None)
 
     async def _deliver(self, window: int | None) -> None:
-        await self._keyboard.require_active(window)
         self._recipient = await self._focus.active()
+        # Chromium reads new content as soon as it is offered, which must not be taken for the paste.
+        await self._reads_end()
+        await self._keyboard.require_active(window)
         self._deliveries = 0
+        mark = await self._damage.mark()
         await self._keyboard.press(("ctrl", "v"), 1)
         await self._focus.ping(self._recipient, STALL_TIMEOUT)
         await self._x.until(lambda: self._deliveries or not self._owner.content, PASTE_TIMEOUT)
@@ -79,9 +85,15 @@ class Clipboard:
                 f"Nothing was pasted: the application did not ask for the clipboard within {PASTE_TIMEOUT} s of "
                 "ctrl+v. Terminals and read-only fields do not. Type the text instead."
             )
-        # Some applications read once to inspect the content and again to insert it.
+        # Some applications read once to inspect the content and again to insert it. A busy browser takes its time
+        # between the two, so only the text's appearing shows that the old content may come back.
+        await self._damage.settle(mark, PASTE_TIMEOUT, PASTE_TIMEOUT)
+        await self._reads_end()
+
+    async def _reads_end(self) -> None:
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(PASTE_TIMEOUT):
+                self._deliveries = 1
                 while self._deliveries:
                     self._deliveries = 0
                     await self._focus.ping(self._recipient, PASTE_TIMEOUT)

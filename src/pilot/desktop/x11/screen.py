@@ -39,7 +39,7 @@ class X11Screen:
         fake = FakeInput(x, self._damage.note_input)
         self._keyboard = Keyboard(x, fake, self._focus, self._damage)
         self._pointer = Pointer(x, fake, self._keyboard, self._damage)
-        self._clipboard = Clipboard(x, self._keyboard, self._focus)
+        self._clipboard = Clipboard(x, self._keyboard, self._focus, self._damage)
         self._input = asyncio.Lock()
 
     @property
