@@ -128,6 +128,7 @@ async def test_drag_and_drop_hover_sliders_selection_and_text_work_in_chromium(d
         await desktop.click(at(100, 270), "left", 1, ())
         text = "Grüße <>|@ ÄÖÜ 😀" + "".join(map(chr, range(0x4E00, 0x4E28)))
         await desktop.type_text(text, window.id)
+        await window_titled(desktop, f"Page typed {text}.")
         await desktop.paste("ß pasted", window.id)
         await window_titled(desktop, f"Page typed {text}ß pasted.")
 

@@ -17,6 +17,8 @@ from pilot.desktop.x11.selection import MAX_BYTES, Content, SelectionOwner, Sele
 
 PASTE_TIMEOUT = 3
 BACKUP_TIMEOUT = 2
+# A browser answers pings while its page is still working through earlier keys.
+_LATE_READ = 1.0
 _UTF8_FORMATS = ("UTF8_STRING", "text/plain;charset=utf-8")
 # These are requests to the owner, some with side effects, and not formats of its content.
 _COMMANDS = ("TARGETS", "TIMESTAMP", "MULTIPLE", "SAVE_TARGETS", "DELETE", "INSERT_PROPERTY", "INSERT_SELECTION")
@@ -71,7 +73,7 @@ class Clipboard:
     async def _deliver(self, window: int | None) -> None:
         self._recipient = await self._focus.active()
         # Chromium reads new content as soon as it is offered, which must not be taken for the paste.
-        await self._reads_end()
+        await self._reads_end(QUIET)
         await self._keyboard.require_active(window)
         self._deliveries = 0
         mark = await self._damage.mark()
@@ -88,16 +90,16 @@ class Clipboard:
         # Some applications read once to inspect the content and again to insert it. A busy browser takes its time
         # between the two, so only the text's appearing shows that the old content may come back.
         await self._damage.settle(mark, PASTE_TIMEOUT, PASTE_TIMEOUT)
-        await self._reads_end()
+        await self._reads_end(_LATE_READ)
 
-    async def _reads_end(self) -> None:
+    async def _reads_end(self, quiet: float) -> None:
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(PASTE_TIMEOUT):
                 self._deliveries = 1
                 while self._deliveries:
                     self._deliveries = 0
                     await self._focus.ping(self._recipient, PASTE_TIMEOUT)
-                    await self._x.until(lambda: self._deliveries, QUIET)
+                    await self._x.until(lambda: self._deliveries, quiet)
 
     def _note_delivery(self, reader: int) -> None:
         # A clipboard manager reads all new content at once, which says nothing about the paste.
