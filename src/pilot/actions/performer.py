@@ -79,17 +79,19 @@ class Performer:
             self._focus.follow(action, attempt)
             self.aimer.acted_since_view = True
             self.aimer.expecting_until = time.monotonic() + self._settings.effect_timeout
-        return self.report(written, effect, call, await self.senses.keep(attempt.now))
+        await self.senses.keep(attempt.now)
+        return self.report(written, effect, call, attempt.now)
 
     def report(
-        self, action: Action, effect: Effect, call: ActionCall | None = None, after: str | None = None
+        self, action: Action, effect: Effect, call: ActionCall | None = None, after: Observation | None = None
     ) -> Performed:
         self.values.outputs.update(effect.outputs)
         finished = ActionFinished(
             **dict(call or _call_of(action)),
             outcome=effect.outcome,
             detail=effect.detail,
-            after=after,
+            after=after.id if after else None,
+            screen_after=after.fingerprint if after else "",
             outputs=effect.outputs,
             evidence=effect.evidence,
         )
@@ -144,9 +146,8 @@ class Performer:
 
     async def _aimed(self, call: ActionCall, observation: Observation, spots: list[Spot]) -> ActionCall:
         targets, points = [spot.target(observation) for spot in spots], [spot.point for spot in spots]
-        return call.model_copy(
-            update={"targets": targets, "points": points, "before": await self.senses.keep(observation)}
-        )
+        screen = {"before": await self.senses.keep(observation), "screen": observation.fingerprint}
+        return call.model_copy(update={"targets": targets, "points": points} | screen)
 
 
 def _call_of(action: Action) -> ActionCall:

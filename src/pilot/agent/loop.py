@@ -122,9 +122,9 @@ class Agent:
         summary = done.filled(self.performer.values).summary
         verdict = await self.gate.judge(Claim(self.briefing.task, summary, self.memory.history(thoughts=False), last))
         if verdict.passed is not False:
-            self.performer.report(done, Effect("confirmed" if verdict.passed else "no_effect"), after=last.id)
+            self.performer.report(done, Effect("confirmed" if verdict.passed else "no_effect"), after=last)
             raise RunEnded("succeeded" if verdict.passed else "unverified", verdict.reason, summary)
-        rejected = self.performer.report(done, Effect("failed", f"Not accepted. {verdict.reason}"), after=last.id)
+        rejected = self.performer.report(done, Effect("failed", f"Not accepted. {verdict.reason}"), after=last)
         if self.memory.rejections > MOST_REJECTIONS:
             raise RunEnded(
                 "failed", f"The claim of success was rejected {self.memory.rejections} times. {verdict.reason}"

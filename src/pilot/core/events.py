@@ -84,7 +84,11 @@ class ActionCall(BaseEvent):
     points: list[Point] = []
     """Where the pointer was aimed, in screen pixels. A drag has two."""
     before: str | None = None
-    """The observation that was current when the input was sent."""
+    """The observation that was current when the input was sent. A replay keeps only some."""
+    screen: str = ""
+    """The fingerprint of that observation, whether or not it was kept."""
+    commit: bool = False
+    """It writes something, as Save, Send and Pay do."""
 
 
 class ActionStarted(ActionCall):
@@ -100,6 +104,9 @@ class ActionFinished(ActionCall):
     outcome: Outcome
     detail: str = ""
     after: str | None = None
+    screen_after: str = ""
+    receivers: list[Target] = []
+    """For `type`: what had the focus for each stretch of the text, where that could be told."""
     outputs: dict[str, JsonValue] = {}
     evidence: Picture | None = None
     """A screenshot that the action kept, or the region that it enlarged."""

@@ -27,6 +27,29 @@ class ActionResult(BaseModel):
         return self.outcome not in ("refused", "failed")
 
 
+class RowResult(BaseModel):
+    row: int
+    """Counted from 1, without the header and blank lines."""
+    status: Status
+    reason: str = ""
+    run_id: str | None = None
+    """None if it was not started."""
+    line: int = 0
+    """Its number in the sheet, as a spreadsheet shows it."""
+    skipped: bool = False
+    """An earlier run had settled it, so nothing was done this time."""
+    outputs: dict[str, JsonValue] = {}
+    seconds: float = 0.0
+
+
+class Repair(BaseModel):
+    """A step of a playbook that a model had to do in another way."""
+
+    step: str
+    problem: str
+    actions: list[str] = []
+
+
 class RunResult(BaseModel):
     run_id: str
     task: str = ""
@@ -45,6 +68,10 @@ class RunResult(BaseModel):
     seconds: float = 0.0
     report: str | None = None
     """The path of the HTML report."""
+    playbook: str | None = None
+    """The name of the playbook that was replayed, or that was made of this run."""
+    repairs: list[Repair] = []
+    rows: list[RowResult] = []
 
     @property
     def succeeded(self) -> bool:
