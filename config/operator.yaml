@@ -78,6 +78,14 @@ verification:
   # Seconds that the --check command may take.
   check_timeout: 60
 
+playbooks:
+  # Seconds that a replayed step waits for its target, and then for what should follow.
+  step_timeout: 15
+  # The most replies that the model gives to repair one step.
+  repair_steps: 8
+  # A batch halts once this many rows in a row have gone wrong for a reason other than their own data.
+  give_up_after: 5
+
 desktop:
   # The desktop to use without --desktop: auto, local, sandbox or the name of a started one.
   default: "auto"

@@ -135,7 +135,7 @@ def test_last_is_the_run_most_recently_started_or_resumed_that_has_no_parent(sto
     assert store.resolve("last") == "new"
     record(store, stamped("old", [[started(resumed=True)]], at=START + 300))
     assert store.resolve("last") == "old"
-    assert [result.run_id for result in store.list(2)] == ["old", "row"]
+    assert [result.run_id for result in store.list(2)] == ["old", "new"]
 
 
 def test_a_killed_run_loses_nothing_and_says_that_it_was_killed(store):

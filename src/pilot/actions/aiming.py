@@ -41,7 +41,7 @@ class Spot:
     def __str__(self) -> str:
         return named(self.element) if self.element else "the point"
 
-    def target(self, observation: Observation) -> Target:
+    def target(self, observation: Observation, *, patch: bool = True) -> Target:
         window = observation.snapshot.window_at(self.point)
         if self.element:
             target = target_of(self.element, observation.snapshot)
@@ -53,9 +53,8 @@ class Spot:
                 box=Box(*self.point, 1, 1),
             )
         offset = Point(self.point.x - target.box.x, self.point.y - target.box.y) if self.exact else None
-        return target.model_copy(
-            update={"offset": offset, "patch": Picture.of(patch_around(self.point, observation.image))}
-        )
+        picture = Picture.of(patch_around(self.point, observation.image)) if patch else None
+        return target.model_copy(update={"offset": offset, "patch": picture})
 
 
 class Aimer:

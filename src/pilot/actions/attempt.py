@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -21,7 +20,6 @@ from pilot.perception.observation import Observation
 
 # Seconds to wait on an action that often changes nothing, such as a hover or ctrl+c.
 SHORT_PATIENCE = 1.0
-_LOOK_AGAIN_AFTER = 0.25
 _CARET_WIDTH = 3
 # Focus rings and shadows reach a little past a control's box.
 _HALO = 6
@@ -74,19 +72,15 @@ class Attempt:
 
     async def linger(self) -> None:
         """A submission often shows a flicker first, then a pause, and only then its result."""
-        if not self.changes():
+        if not self.senses.brisk and not self.changes():
             await self.senses.watch(lambda _: self.changes(), SHORT_PATIENCE, await self.desktop.change_mark())
 
     async def until(self, test: Callable[[Observation], bool], patience: float) -> bool:
         """Like `Senses.watch`, but the test sees the whole of each long text."""
-        deadline = time.monotonic() + patience
-        while True:
-            mark = await self.desktop.change_mark()
-            if test(await self.in_full(await self.senses.look())):
+        async for observation in self.senses.looks(patience):
+            if test(await self.in_full(observation)):
                 return True
-            if time.monotonic() >= deadline:
-                return False
-            await self.desktop.settle(mark, _LOOK_AGAIN_AFTER, _LOOK_AGAIN_AFTER)
+        return False
 
     async def in_full(self, observation: Observation) -> Observation:
         elements = list(observation.elements)

@@ -13,6 +13,7 @@ from pilot.core.errors import PilotError
 from pilot.core.geometry import Point
 from pilot.core.picture import Picture
 from pilot.core.result import Outcome
+from pilot.core.target import Target
 
 if TYPE_CHECKING:
     from pilot.actions.aiming import Spot
@@ -63,6 +64,7 @@ class Effect:
     evidence: Picture | None = None
     spots: tuple[Spot, ...] = ()
     """For an action that finds its own target."""
+    receivers: tuple[Target, ...] = ()
 
 
 class Action(BaseModel, ABC):

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 
 from pilot.actions.aiming import Aimer, Spot, View
 from pilot.actions.attempt import Attempt
 from pilot.actions.base import Action, Effect, RefusedError
+from pilot.actions.commits import is_commit
 from pilot.actions.focus_guard import FocusGuard
 from pilot.actions.person import Person
 from pilot.actions.senses import Senses
@@ -18,6 +20,7 @@ from pilot.core.result import ActionResult
 from pilot.core.settings import ExecutionSettings
 from pilot.desktop.protocol import Desktop
 from pilot.grounding.vision import VisionGrounder
+from pilot.perception.matcher import target_of
 from pilot.perception.observation import Observation
 from pilot.perception.observer import Observer
 from pilot.perception.reach import free_points
@@ -33,6 +36,21 @@ class Performed:
         return ActionResult(action=str(self.action), outcome=self.effect.outcome, detail=self.effect.detail)
 
 
+Finding = Callable[[], Awaitable[tuple[Observation, list[Spot]]]]
+Guard = Callable[[ActionCall, Attempt], Awaitable[None]]
+
+
+@dataclass(frozen=True)
+class Cue:
+    """What a playbook knows about an action, and the action itself does not say."""
+
+    find: Finding
+    """Takes the place of the action's own targets."""
+    text: str
+    commit: bool = False
+    approved: bool = False
+
+
 class Performer:
     def __init__(
         self,
@@ -43,8 +61,12 @@ class Performer:
         person: Person,
         values: Values,
         vision: VisionGrounder | None = None,
+        *,
+        brisk: bool = False,
     ):
-        self.senses = Senses(desktop, observer, events, settings)
+        self.senses = Senses(desktop, observer, events, settings, brisk=brisk)
+        self.guard: Guard | None = None
+        """Sees each action last, before it is on record, and may raise `RefusedError`."""
         self.aimer = Aimer(self.senses, vision)
         self.values = values
         self._desktop = desktop
@@ -59,13 +81,18 @@ class Performer:
         self.aimer.acted_since_view = False
         self._focus = FocusGuard(view.snapshot if current else None)
 
-    async def perform(self, written: Action) -> Performed:
+    async def perform(self, written: Action, cue: Cue | None = None) -> Performed:
         """Raises `NeedsPersonError` if the action has to wait for someone."""
         call = _call_of(written)
+        if cue:
+            call = call.model_copy(update={"text": cue.text, "replayed": True})
         try:
             action = written.filled(self.values)
-            attempt = await self._prepare(action, written)
+            attempt = await self._prepare(action, written, cue)
             call = await self._aimed(call, attempt.before, attempt.spots)
+            call.commit = cue.commit if cue else _writes(call, attempt.before)
+            if self.guard:
+                await self.guard(call, attempt)
             self._events.emit(ActionStarted(**dict(call)))
             effect = await self._carry_out(action, attempt)
         except (RefusedError, InputRefusedError) as refusal:
@@ -90,21 +117,22 @@ class Performer:
             **dict(call or _call_of(action)),
             outcome=effect.outcome,
             detail=effect.detail,
-            after=after.id if after else None,
+            after=after and self.senses.kept(after),
             screen_after=after.fingerprint if after else "",
             outputs=effect.outputs,
             evidence=effect.evidence,
+            receivers=list(effect.receivers),
         )
         self._events.emit(finished)
         return Performed(action, effect)
 
-    async def _prepare(self, action: Action, written: Action) -> Attempt:
+    async def _prepare(self, action: Action, written: Action, cue: Cue | None) -> Attempt:
         try:
-            attempt = await self._ground(action)
-            if risk := await action.risk(attempt):
+            attempt = await self._ground(action, cue)
+            if (risk := await action.risk(attempt)) and not (cue and cue.approved):
                 await self._person.approve(str(written), risk)
                 # A person takes time to answer.
-                attempt = await self._ground(action)
+                attempt = await self._ground(action, cue)
         except DesktopError as error:
             raise RefusedError(str(error)) from error
         return attempt
@@ -119,25 +147,29 @@ class Performer:
                 await self.senses.look()
                 return Effect("failed", str(error))
 
-    async def _ground(self, action: Action) -> Attempt:
+    async def _ground(self, action: Action, cue: Cue | None) -> Attempt:
         with self._events.span("ground"):
-            if action.uses_screen or self.senses.latest is None:
+            if cue:
+                live, spots = await cue.find()
+            elif action.uses_screen or self.senses.latest is None:
                 live, spots = await self.aimer.find(action.aims())
             else:
                 live, spots = self.senses.latest, []
-            if action.sends_input:
-                spots = [await self._reachable(spot, live) for spot in spots]
-        if action.needs_focus and not spots:
+            if action.sends_input and not cue:
+                spots = [await self.reachable(spot, live) for spot in spots]
+        if action.needs_focus and not spots and not cue:
             self._focus.check(live.snapshot)
         mark = await self._desktop.change_mark()
         return Attempt(
             self._desktop, self.senses, self.aimer, self._person, self.values, self._settings, live, spots, mark
         )
 
-    async def _reachable(self, spot: Spot, live: Observation) -> Spot:
+    async def reachable(self, spot: Spot, live: Observation, *, any_role: bool = False) -> Spot:
         """Fields and check boxes are left out: pages hide those under look-alikes that pass the click on."""
         element = spot.element
-        if spot.exact or element is None or element.role not in ("button", "link") or "disabled" in element.states:
+        if spot.exact or element is None or "disabled" in element.states:
+            return spot
+        if element.role not in ("button", "link") and not any_role:
             return spot
         point = await self._desktop.first_hit(element.handle, free_points(element, live.snapshot))
         if point is None:
@@ -145,9 +177,15 @@ class Performer:
         return replace(spot, point=point)
 
     async def _aimed(self, call: ActionCall, observation: Observation, spots: list[Spot]) -> ActionCall:
-        targets, points = [spot.target(observation) for spot in spots], [spot.point for spot in spots]
-        screen = {"before": await self.senses.keep(observation), "screen": observation.fingerprint}
-        return call.model_copy(update={"targets": targets, "points": points} | screen)
+        targets = [spot.target(observation, patch=not self.senses.brisk) for spot in spots]
+        await self.senses.keep(observation)
+        screen = {"before": self.senses.kept(observation), "screen": observation.fingerprint}
+        return call.model_copy(update={"targets": targets, "points": [spot.point for spot in spots]} | screen)
+
+
+def _writes(call: ActionCall, before: Observation) -> bool:
+    focused = before.focused and target_of(before.focused, before.snapshot)
+    return is_commit(call.name, call.arguments, call.targets[0] if call.targets else focused)
 
 
 def _call_of(action: Action) -> ActionCall:

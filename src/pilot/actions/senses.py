@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from contextlib import nullcontext
 from typing import TypeVar
 from weakref import WeakSet
 
@@ -19,11 +20,22 @@ T = TypeVar("T")
 
 # An application may update its tree a little after its pixels, with nothing on screen to announce it.
 _LOOK_AGAIN_AFTER = 0.25
+_GLANCE_AGAIN_AFTER = 0.03
 
 
 class Senses:
-    def __init__(self, desktop: Desktop, observer: Observer, events: EventStream, settings: ExecutionSettings):
+    def __init__(
+        self,
+        desktop: Desktop,
+        observer: Observer,
+        events: EventStream,
+        settings: ExecutionSettings,
+        *,
+        brisk: bool = False,
+    ):
         self.observer = observer
+        self.brisk = brisk
+        """For a replay, which knows what it is waiting for: waits end without rest, and few screens are stored."""
         self.latest: Observation | None = None
         self.restless = False
         """The screen was still changing when the last wait ended."""
@@ -33,25 +45,48 @@ class Senses:
         self._kept: WeakSet[Observation] = WeakSet()
 
     async def look(self) -> Observation:
-        with self._events.span("observe"):
+        # A replay glances too often for each glance to be worth an event.
+        with nullcontext() if self.brisk else self._events.span("observe"):
             self.latest = await self.observer.observe()
         return self.latest
 
-    async def keep(self, observation: Observation) -> str:
-        """Put an observation on record, and return the id by which events refer to it."""
-        if observation not in self._kept and self._events.run_id:
+    async def looks(self, patience: float, since: int | None = None) -> AsyncIterator[Observation]:
+        """A look at once, or at the first change after a mark, and then at each further one until patience runs out."""
+        deadline = time.monotonic() + patience
+        again = _GLANCE_AGAIN_AFTER if self.brisk else _LOOK_AGAIN_AFTER
+        while True:
+            if since is not None:
+                wait = min(again, max(deadline - time.monotonic(), 0))
+                await self._desktop.lull(since, wait, 0 if self.brisk else wait)
+            since = await self._desktop.change_mark()
+            last = time.monotonic() >= deadline
+            yield await self.look()
+            if last:
+                return
+
+    def kept(self, observation: Observation) -> str | None:
+        """The id by which events refer to an observation, if it is on record."""
+        return observation.id if observation in self._kept else None
+
+    async def keep(self, observation: Observation, *, always: bool = False) -> None:
+        """Put an observation on record. Brisk senses do so only if told `always`."""
+        if observation not in self._kept and self._events.run_id and (always or not self.brisk):
             self._kept.add(observation)
             screenshot = await asyncio.to_thread(Picture.of, observation.image)
             self._events.emit(
                 Observed(observation=observation.id, snapshot=observation.snapshot, screenshot=screenshot)
             )
-        return observation.id
 
     async def watch(self, test: Callable[[Observation], T], patience: float, since: int | None = None) -> T:
         """Look each time that the screen comes to rest, until `test` gives something true or patience runs out.
 
         With a change mark, the first look waits for the screen to change after it.
         """
+        if self.brisk:
+            async for observation in self.looks(patience, since):
+                if result := test(observation):
+                    break
+            return result
         deadline = time.monotonic() + patience
         self.restless = False
         while True:

@@ -19,6 +19,8 @@ from pilot.actions.read_back import read_back, shown_in_cell, shown_in_cells, te
 from pilot.actions.values import Values
 from pilot.core.element import CONTROL_ROLES, FIELD_ROLES, Element
 from pilot.core.errors import DesktopError, InputRefusedError
+from pilot.core.target import Target
+from pilot.perception.matcher import target_of
 from pilot.perception.wording import is_sheet_cell, named, titled
 
 _KEYS = {"\n": "enter", "\t": "tab"}
@@ -57,8 +59,11 @@ class Type(Targeted, KeyAction):
         if spot:
             await take_focus(attempt, spot)
         effects: list[Effect] = []
+        receivers: list[Target] = []
         try:
             for text, key in self._pieces(attempt.now.focused):
+                if focused := attempt.now.focused:
+                    receivers.append(target_of(focused, attempt.now.snapshot))
                 effects.append(await self._enter(await attempt.continued(), text, key, None if effects else spot))
                 if effects[-1].outcome == "failed":
                     break
@@ -67,7 +72,8 @@ class Type(Targeted, KeyAction):
                 raise DesktopError(f"Typing stopped. {error}") from error
             raise
         least_sure = next((it for it in reversed(effects) if it.outcome != "confirmed"), effects[-1])
-        return Effect(least_sure.outcome, " ".join(effect.detail for effect in effects[-10:]))
+        detail = " ".join(effect.detail for effect in effects[-10:])
+        return Effect(least_sure.outcome, detail, receivers=tuple(receivers))
 
     def _refuse_misuse(self, attempt: Attempt) -> None:
         if in_terminal(attempt) and (self.overwrite or self.paste):
@@ -115,6 +121,9 @@ class Type(Targeted, KeyAction):
             return Effect(
                 "failed", f"{typing.detail} {key.title()} was not pressed: the focus is in {titled(attempt.window)}."
             )
+        if key == "enter":
+            # A playbook learns from this screen what the form held when it was sent.
+            await attempt.senses.keep(attempt.before)
         await attempt.desktop.press((key,), 1)
         if key == "tab":
             await attempt.senses.watch(lambda it: it.focused != attempt.before.focused, SHORT_PATIENCE, attempt.mark)

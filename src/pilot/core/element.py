@@ -47,6 +47,10 @@ class Element:
     """The backend's own identity for it, which lasts as long as the widget does."""
     id: int = 0
     """Its number within one snapshot."""
+    in_dialog: bool = False
+    """It belongs to a dialog that is drawn inside its window, as on a page."""
+    in_whole_list: bool = False
+    """It belongs to a row, and every other row of that table or list is known to be in view too."""
 
     @property
     def caption(self) -> str:

@@ -15,7 +15,7 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue
 from pilot.core.element import Snapshot
 from pilot.core.geometry import Point
 from pilot.core.picture import Picture
-from pilot.core.result import Outcome, RunResult
+from pilot.core.result import Outcome, Repair, RowResult, RunResult
 from pilot.core.secrets import Secrets
 from pilot.core.target import Target
 
@@ -42,6 +42,10 @@ class RunStarted(BaseEvent):
     """All that is needed to run it again: the applications, the folders, the check and the limits."""
     parent_id: str | None = None
     resumed: bool = False
+    playbook: str | None = None
+    """The playbook that it replays."""
+    rows: int | None = None
+    """How many rows it has, if it is a batch."""
     recorded: bool = False
     """The decisions come from a recording or a script, not from a live model."""
 
@@ -89,6 +93,8 @@ class ActionCall(BaseEvent):
     """The fingerprint of that observation, whether or not it was kept."""
     commit: bool = False
     """It writes something, as Save, Send and Pay do."""
+    replayed: bool = False
+    """It is a step of a playbook, and no model chose it."""
 
 
 class ActionStarted(ActionCall):
@@ -142,6 +148,35 @@ class Noticed(BaseEvent):
     text: str
 
 
+class Repaired(BaseEvent):
+    kind: Literal["repaired"] = "repaired"
+    repair: Repair
+
+
+class Replayed(BaseEvent):
+    """A playbook's step was carried out as it is written, and what should follow it did."""
+
+    kind: Literal["replayed"] = "replayed"
+
+
+class Saved(BaseEvent):
+    """A playbook's commits so far are complete, so a resumed run may go on from here."""
+
+    kind: Literal["saved"] = "saved"
+    next_step: int
+    """An index into the playbook's `steps`."""
+
+
+class RowFinished(BaseEvent):
+    """An event of a batch. The row's own events are in its run."""
+
+    kind: Literal["row_finished"] = "row_finished"
+    row: RowResult
+    of_rows: int
+    run: RunResult | None = None
+    """None if the row was not run this time."""
+
+
 class RunFinished(BaseEvent):
     kind: Literal["run_finished"] = "run_finished"
     result: RunResult
@@ -149,7 +184,7 @@ class RunFinished(BaseEvent):
 
 Event = Annotated[
     RunStarted | Observed | ModelCalled | Decided | ActionStarted | ActionFinished | PersonNeeded | SpanEnded
-    | Verified | Noticed | RunFinished,
+    | Verified | Noticed | Repaired | Replayed | Saved | RowFinished | RunFinished,
     Field(discriminator="kind"),
 ]  # fmt: skip
 Subscriber = Callable[[Event], None]

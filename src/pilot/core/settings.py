@@ -119,6 +119,15 @@ class VerificationSettings(Section):
     """Seconds that the --check command may take."""
 
 
+class PlaybookSettings(Section):
+    step_timeout: PositiveFloat = 15
+    """Seconds that a replayed step waits for its target, and then for what should follow."""
+    repair_steps: PositiveInt = 8
+    """The most replies that the model gives to repair one step."""
+    give_up_after: PositiveInt = 5
+    """A batch halts once this many rows in a row have gone wrong for a reason other than their own data."""
+
+
 class DesktopSettings(Section):
     default: str = "auto"
     """The desktop to use without --desktop: auto, local, sandbox or the name of a started one."""
@@ -133,4 +142,5 @@ class Settings(Section):
     grounding: GroundingSettings = Field(default_factory=GroundingSettings)
     execution: ExecutionSettings = Field(default_factory=ExecutionSettings)
     verification: VerificationSettings = Field(default_factory=VerificationSettings)
+    playbooks: PlaybookSettings = Field(default_factory=PlaybookSettings)
     desktop: DesktopSettings = Field(default_factory=DesktopSettings)

@@ -22,6 +22,7 @@ class Target(BaseModel):
     window: str = ""
     app: str = ""
     source: str = "accessibility"
+    multiline: bool = False
     patch: Picture | None = None
     """The pixels in and around it."""
     box: Box

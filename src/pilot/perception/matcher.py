@@ -45,6 +45,7 @@ def target_of(element: Element, snapshot: Snapshot) -> Target:
         window=window.title if window else "",
         app=window.app if window else "",
         source=element.source,
+        multiline="multiline" in element.states,
         box=element.box,
     )
 

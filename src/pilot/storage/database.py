@@ -7,8 +7,10 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Self
 
 from pilot.core.errors import PilotError, UsageError
+from pilot.core.home import private_folder
 from pilot.storage.files import create_private
 
 _APPLICATION_ID = int.from_bytes(b"Pilo")
@@ -35,6 +37,27 @@ _MIGRATIONS = (
             PRIMARY KEY (run_id, digest)
         ) WITHOUT ROWID""",
         "CREATE INDEX run_images_by_digest ON run_images (digest)",
+    ),
+    (
+        "CREATE INDEX runs_by_parent ON runs (parent_id)",
+        """CREATE TABLE playbooks (
+            name TEXT NOT NULL,
+            version INTEGER NOT NULL,
+            text TEXT NOT NULL,
+            note TEXT NOT NULL,
+            run_id TEXT,
+            at REAL NOT NULL,
+            PRIMARY KEY (name, version)
+        )""",
+        "CREATE TABLE learned_tasks (name TEXT PRIMARY KEY, task TEXT NOT NULL, replays INTEGER NOT NULL)",
+        "CREATE INDEX learned_tasks_by_task ON learned_tasks (task)",
+        "CREATE TABLE approvals (name TEXT NOT NULL, step TEXT NOT NULL, PRIMARY KEY (name, step)) WITHOUT ROWID",
+        """CREATE TABLE journal (
+            job TEXT NOT NULL,
+            row TEXT NOT NULL,
+            entry TEXT NOT NULL,
+            PRIMARY KEY (job, row)
+        ) WITHOUT ROWID""",
     ),
 )
 FORMAT = len(_MIGRATIONS)
@@ -65,6 +88,35 @@ def transaction(connection: sqlite3.Connection) -> Iterator[None]:
     connection.execute("BEGIN IMMEDIATE")
     with connection:
         yield
+
+
+@contextmanager
+def errors_explained(home: Path) -> Iterator[None]:
+    try:
+        yield
+    except (sqlite3.Error, OSError) as error:
+        raise StorageError(f"The run store in {home} failed: {error}. {remedy(error)}") from error
+
+
+class Tables:
+    """A connection of its own to a home's database."""
+
+    def __init__(self, home: Path):
+        self.home = private_folder(home.absolute())
+        self._db = connect(self.home / "pilot.db")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._db.close()
+
+    def _rows(self, query: str, *values: object) -> list[sqlite3.Row]:
+        with errors_explained(self.home):
+            return self._db.execute(query, values).fetchall()
 
 
 def is_busy(error: Exception) -> bool:

@@ -5,17 +5,15 @@ from __future__ import annotations
 import builtins
 import re
 import secrets
-import sqlite3
 import time
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from datetime import timedelta
 from pathlib import Path
-from typing import Self
 
 from pilot.core.errors import UsageError
-from pilot.core.events import Event, RunFinished, RunStarted
+from pilot.core.events import Event, RowFinished, RunFinished, RunStarted
 from pilot.core.home import private_folder
 from pilot.core.picture import Picture
 from pilot.core.result import RunResult
@@ -33,24 +31,14 @@ def new_run_id() -> str:
     return secrets.token_hex(6)
 
 
-class RunStore:
+class RunStore(database.Tables):
     """Any number of processes may use one home at once. Threads that share a store must take turns."""
 
     def __init__(self, home: Path):
-        self.home = private_folder(home.absolute())
+        super().__init__(home)
         self._images = private_folder(self.home, "images")
         self._reports = private_folder(self.home, "reports")
         self._locks = private_folder(self.home, "locks")
-        self._db = database.connect(self.home / "pilot.db")
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def close(self) -> None:
-        self._db.close()
 
     @contextmanager
     def claim(self, run_id: str) -> Iterator[None]:
@@ -130,16 +118,19 @@ class RunStore:
         return float(rows[0][0])
 
     def list(self, limit: int | None = None) -> builtins.list[RunResult]:
-        """The runs that were started or resumed most recently, newest first."""
-        newest = self._ids(f"SELECT id FROM runs ORDER BY {_NEWEST_FIRST}")
+        """The runs that were started or resumed most recently, newest first, without the rows of batches."""
+        newest = self._ids(f"SELECT id FROM runs WHERE parent_id IS NULL ORDER BY {_NEWEST_FIRST}")
         return [*self._listed(newest[:limit])]
 
     def report_path(self, run_id: str) -> Path:
         return self._reports / f"{_checked(run_id)}.html"
 
     def delete(self, run_id: str) -> None:
-        """Remove a run that is not live, its report, and the images that no other run uses."""
+        """Remove a run that is not live, its rows' runs, their reports, and the images that no other run uses."""
         self._require(run_id)
+        with self.claim(run_id):
+            for child in self._ids("SELECT id FROM runs WHERE parent_id = ?", run_id):
+                self.delete(child)
         with self._errors_explained():
             # The files go first, and inside the transaction: an interrupted delete can be repeated, and no other
             # run can come to rely on an image that is about to go.
@@ -160,7 +151,8 @@ class RunStore:
             raise UsageError("Say which runs to remove: --older-than DAYS, --keep N, or both.")
         cutoff = float("inf") if older_than is None else time.time() - older_than.total_seconds()
         newest = self._rows(
-            f"SELECT id, (SELECT max(at) FROM events WHERE run_id = runs.id) FROM runs ORDER BY {_NEWEST_FIRST}"
+            "SELECT id, (SELECT max(at) FROM events WHERE run_id = runs.id) FROM runs"
+            f" WHERE parent_id IS NULL ORDER BY {_NEWEST_FIRST}"
         )
         deleted = []
         for run_id, active_at in newest[keep:]:
@@ -216,19 +208,11 @@ class RunStore:
     def _require(self, run_id: str) -> None:
         self.started_at(run_id)
 
-    def _rows(self, query: str, *values: object) -> builtins.list[sqlite3.Row]:
-        with self._errors_explained():
-            return self._db.execute(query, values).fetchall()
-
     def _ids(self, query: str, *values: object) -> builtins.list[str]:
         return [row[0] for row in self._rows(query, *values)]
 
-    @contextmanager
-    def _errors_explained(self) -> Iterator[None]:
-        try:
-            yield
-        except (sqlite3.Error, OSError) as error:
-            raise StorageError(f"The run store in {self.home} failed: {error}. {database.remedy(error)}") from error
+    def _errors_explained(self) -> AbstractContextManager[None]:
+        return database.errors_explained(self.home)
 
 
 def _checked(run_id: str) -> str:
@@ -263,4 +247,7 @@ def _result_so_far(run_id: str, events: Sequence[Event], live: bool) -> RunResul
         previous = event.at
     reason = "" if live else f"The run was killed before it finished. Go on with `pilot resume {run_id}`."
     status = "running" if live else "stopped"
-    return RunResult(run_id=run_id, task=task, status=status, reason=reason, seconds=seconds, **vars(totals))
+    rows = {it.row.row: it.row for it in events if isinstance(it, RowFinished)}
+    return RunResult(
+        run_id=run_id, task=task, status=status, reason=reason, seconds=seconds, rows=[*rows.values()], **vars(totals)
+    )

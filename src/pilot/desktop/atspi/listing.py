@@ -12,7 +12,7 @@ from pilot.desktop.atspi import overlays, wording
 from pilot.desktop.atspi.codes import Is, Role
 from pilot.desktop.atspi.focus import Claim, focused_among
 from pilot.desktop.atspi.nodes import Node
-from pilot.desktop.atspi.placing import largest_uncovered
+from pilot.desktop.atspi.placing import SLACK, largest_uncovered
 
 _SECTIONS = frozenset({
     Role.PANEL, Role.GROUPING, Role.TOOL_BAR, Role.MENU, Role.POPUP_MENU, Role.PAGE_TAB, Role.TABLE, Role.TREE_TABLE,
@@ -38,6 +38,8 @@ class Around(NamedTuple):
     """The column headers of its table that have been listed so far."""
     overlays: tuple[Node, ...] = ()
     """What lies above it inside its window."""
+    in_dialog: bool = False
+    in_whole_list: bool = False
 
 
 class Listing:
@@ -114,7 +116,24 @@ class Listing:
             around = around._replace(choosing=True)
         if node.kind == "table":
             around = around._replace(headers=[], row=self._application + node.path)
+        if node.kind in ("table", "list") and not node.is_sheet:
+            around = around._replace(in_whole_list=self._shows_all(node, around))
+        if node.place.web and node.role == Role.DIALOG:
+            around = around._replace(in_dialog=True)
         return around
+
+    def _shows_all(self, rows: Node, around: Around) -> bool:
+        window = rows.placement.window
+        covers = [*self._covers[window], *(it.box for it in around.overlays)]
+        area = self._areas[window]
+        if not (area and area.encloses(rows.box)) or any(map(rows.box.intersection, covers)):
+            return False
+        groups = [rows, *(it for it in rows.children if it.role not in _ROWS and it.row is None and it.children)]
+        return all(
+            len(group.children) >= group.child_count
+            and all(it.place.clip.grown(SLACK).encloses(it.box) for it in (group, *group.children))
+            for group in groups
+        )
 
     def _element(self, node: Node, around: Around) -> Element | None:
         if not (role := wording.role_of(node)) or not (shown := self._shown(node, role, around)):
@@ -142,6 +161,7 @@ class Listing:
         return Element(
             role, name, box, value, states, label, "" if description == name else description, around.section,
             "" if role in ("table", "columnheader") else around.row, window, handle=self._application + node.path,
+            in_dialog=around.in_dialog, in_whole_list=around.in_whole_list,
         )  # fmt: skip
 
     def _shown(self, node: Node, role: str, around: Around) -> tuple[int, Box] | None:

@@ -1,0 +1,81 @@
+"""Tell the actions that write something, such as Save, Send and Pay, from those that only get about.
+
+A write that is taken for a harmless action could be sent twice, so a button with an unknown caption counts as one.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+
+from pydantic import JsonValue
+
+from pilot.core.element import FIELD_ROLES
+from pilot.core.errors import InputRefusedError
+from pilot.core.keys import parse_chord
+from pilot.core.target import Target
+
+CLICKS = frozenset({"click", "double_click", "triple_click", "middle_click"})
+_NEVER = frozenset({
+    "right_click", "hover", "scroll", "hold_key", "open", "focus_window", "wait", "zoom", "read", "read_table",
+    "screenshot", "expect", "todo_write", "remember", "ask_user", "done", "infeasible",
+})  # fmt: skip
+_WRITES = re.compile(
+    r"\b(save|submit|send|pay|buy|purchase|place|delete|remove|discard|erase|destroy|void|wipe|purge|confirm|apply"
+    r"|update|post|publish|approve|reject|archive|transfer|register|book|overwrite|replace|commit|finish|yes)\b",
+    re.I,
+)
+_GETS_ABOUT = re.compile(
+    r"(open|edit|view|show|details?|new|next|previous|back|return|search|find|filter|look ?up|browse|select|choose"
+    r"|go|home|more|menu|refresh|reload|expand|collapse|sort|help|log ?in|sign ?in|(add|enter|create) another)\b.*"
+    r"|cancel|close|dismiss|skip|later|not now|no,? thanks|got it|.*(…|\.\.\.)",
+    re.I,
+)
+_LOOKS_UP = re.compile(r"search|find|filter|look ?up|address.*bar|name box|location|\burl\b", re.I)
+
+
+def surely_writes(caption: str) -> bool:
+    """Three dots promise a dialog first."""
+    return bool(_WRITES.search(caption)) and not caption.rstrip().endswith(("…", "..."))
+
+
+def is_commit(verb: str, arguments: Mapping[str, JsonValue], target: Target | None) -> bool:
+    """`target` is what the action is aimed at, or else what has the focus."""
+    if verb in CLICKS:
+        return _click_writes(target)
+    if verb == "type":
+        return (bool(arguments.get("enter")) or "\n" in str(arguments.get("text"))) and _enter_writes(target)
+    if verb == "press":
+        return _keys_write(str(arguments.get("key")), target)
+    return verb not in _NEVER
+
+
+def _click_writes(target: Target | None) -> bool:
+    if target is None or not target.role:
+        return True
+    caption = target.name or target.label or target.description
+    if target.role == "button":
+        return surely_writes(caption) or not _GETS_ABOUT.fullmatch(caption)
+    return target.role in ("link", "menuitem", "text", "image") and surely_writes(caption)
+
+
+def _keys_write(chord: str, focused: Target | None) -> bool:
+    try:
+        keys = set(parse_chord(chord))
+    except InputRefusedError:
+        return False
+    if keys == {"enter"}:
+        return _enter_writes(focused)
+    if keys == {"space"}:
+        return focused is not None and focused.role == "button" and _click_writes(focused)
+    if "delete" in keys:
+        return focused is not None and focused.role not in FIELD_ROLES and bool(focused.row)
+    return keys in ({"ctrl", "s"}, {"ctrl", "enter"}) or ("alt" in keys and len(keys) == 2 and "left" not in keys)
+
+
+def _enter_writes(focused: Target | None) -> bool:
+    if focused is None or focused.role not in FIELD_ROLES | {"button", "link", "menuitem", "cell"}:
+        return True
+    if focused.role in FIELD_ROLES:
+        return not focused.multiline and not _LOOKS_UP.search(focused.name or focused.label or focused.description)
+    return _click_writes(focused)
