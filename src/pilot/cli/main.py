@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from pilot.cli import bench, demo, desktops, doctor, hands, runs, tasks
+from pilot.cli import bench, cu, demo, desktops, doctor, hands, runs, tasks
 from pilot.cli.terminal import STOPPED, is_verbose, print_json
 from pilot.core.errors import PilotError, UsageError
 
@@ -26,6 +26,7 @@ for command in (tasks.run, tasks.resume, demo.demo, doctor.doctor, hands.observe
     app.command()(command)
 app.add_typer(desktops.app, name="desktop")
 app.add_typer(runs.app, name="runs")
+app.add_typer(cu.app, name="cu")
 app.add_typer(bench.app, name="bench")
 
 

@@ -13,6 +13,7 @@ from pilot.actions.custom import tools_of
 from pilot.actions.person import Ask
 from pilot.client.engine import Engine
 from pilot.client.options import DesktopOptions
+from pilot.client.seat import stand_in
 from pilot.client.workshop import Workshop
 from pilot.core.config import load_settings, load_variables, overridden
 from pilot.core.errors import UsageError
@@ -77,6 +78,7 @@ class BasePilot:
             env=dict(env or {}),
             isolation=isolation,
         )
+        backend = backend or stand_in(desktop_options.desktop, name, provider, base_url, replay)
         workshop = Workshop(
             desktop_options,
             loaded,

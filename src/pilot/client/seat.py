@@ -13,6 +13,7 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from pilot.actions.launching import is_installed, open_application, split_command
+from pilot.actions.performer import Performer
 from pilot.client.options import DesktopOptions
 from pilot.core.element import Snapshot, Window
 from pilot.core.errors import UsageError
@@ -24,6 +25,10 @@ from pilot.desktop.host.client import HostedDesktop
 from pilot.desktop.local import WAYLAND_PROBLEM, in_wayland_session, local_problem
 from pilot.desktop.protocol import Desktop, DesktopInfo
 from pilot.desktop.spec import SandboxSpec, Share
+from pilot.llm import Model
+from pilot.perception.observer import Observer
+
+RECORDING = "recording:"
 
 
 class LastLook(BaseModel):
@@ -44,6 +49,8 @@ class Seat:
     label: str
     folder: Path | None
     """Where other commands find its state. None for a sandbox that ends with this process."""
+    observer: type[Observer] = Observer
+    performer: type[Performer] = Performer
 
     def __post_init__(self) -> None:
         self._last_look = LastLook()
@@ -107,13 +114,36 @@ def sandbox_spec(options: DesktopOptions, settings: Settings) -> SandboxSpec:
 
 
 def commands_to_open(options: DesktopOptions) -> list[list[str]]:
-    return [split_command(text) for text in options.open]
+    """A recording shows its applications open already."""
+    return [] if recording_path(options.desktop) else [split_command(text) for text in options.open]
+
+
+def recording_path(desktop: str) -> Path | None:
+    if not desktop.startswith(RECORDING):
+        return None
+    if not (name := desktop.removeprefix(RECORDING)):
+        raise UsageError(f"Name the recording's file, as in --desktop {RECORDING}order.pilot")
+    return Path(os.path.expanduser(name)).absolute()  # noqa: PTH111 (Path's own raises for an unknown user)
+
+
+def stand_in(desktop: str, *choices: object) -> Model | None:
+    """On a recording, its decisions, unless the caller chose a model. Settings do not count, so CI never pays."""
+    if any(choices) or (path := recording_path(desktop)) is None:
+        return None
+    from pilot.recording.archive import read_recording
+    from pilot.recording.decisions import RecordedDecisions
+
+    return RecordedDecisions(read_recording(path))
 
 
 async def take_seat(options: DesktopOptions, settings: Settings) -> Seat:
     name, why = options.desktop, ""
+    if path := recording_path(name):
+        return await _recorded_seat(path)
     if "://" in name or name in ("e2b", "none"):
-        raise UsageError(f"This version has no desktop {name}. Use auto, local, sandbox or a started desktop's name.")
+        raise UsageError(
+            f"This version has no desktop {name}. Use auto, local, sandbox, {RECORDING}FILE or a started one's name."
+        )
     if name == "auto":
         name, why = await _choose(options)
     if name == "sandbox":
@@ -133,6 +163,16 @@ async def take_seat(options: DesktopOptions, settings: Settings) -> Seat:
 async def named_seat(name: str) -> Seat:
     desktop = await named.attach(name)
     return Seat(desktop, await desktop.describe(), name, f"{name} (a named sandbox)", named.folder_of(name))
+
+
+async def _recorded_seat(path: Path) -> Seat:
+    """The flags of a sandbox are let pass, so that a command replays with only its desktop changed."""
+    from pilot.client.simulation import SimulatedObserver, SimulatedPerformer
+    from pilot.recording.simulator import Simulator
+
+    desktop = Simulator(path)
+    name, label = f"{RECORDING}{path}", f"a recording ({path.name})"
+    return Seat(desktop, await desktop.describe(), name, label, None, SimulatedObserver, SimulatedPerformer)
 
 
 async def _choose(options: DesktopOptions) -> tuple[str, str]:

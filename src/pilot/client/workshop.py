@@ -55,7 +55,7 @@ class Workshop:
             await seat.open(self._unopened.pop(0), self.settings.execution.open_timeout)
 
     def observer(self, seat: Seat) -> Observer:
-        self._observer = self._observer or Observer(seat.desktop, self.settings.perception, self.secrets)
+        self._observer = self._observer or seat.observer(seat.desktop, self.settings.perception, self.secrets)
         return self._observer
 
     def performer(
@@ -65,7 +65,9 @@ class Workshop:
         # A reasoning model that sees the screen can give a point itself, at no further cost.
         if llm and (self.settings.llm.grounding_model or self.settings.llm.text_only):
             vision = VisionGrounder(llm, self.settings.grounding, parse_size(self.settings.perception.max_image_size))
-        return Performer(seat.desktop, self.observer(seat), events, self.settings.execution, person, values, vision)
+        return seat.performer(
+            seat.desktop, self.observer(seat), events, self.settings.execution, person, values, vision
+        )
 
     async def close(self) -> None:
         seat, self._seat, self._observer = self._seat, None, None
