@@ -6,7 +6,7 @@ Coordinates are pixels of the image that `capture` returns. A method raises `Inp
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 from pilot.core.element import Element, Window
@@ -75,6 +75,29 @@ class Settling:
 
 
 @dataclass(frozen=True)
+class PersonInput:
+    """Input that Pilot did not send. A modifier, a dead key or an unfinished compose sequence is none by itself."""
+
+    kind: Literal["key", "button_down", "button_up", "scroll"]
+    at: float
+    name: str = field(repr=False)
+    """A key as `parse_chord` spells it, a `Button` or a `Direction`."""
+    modifiers: Keys = ()
+    text: str = field(default="", repr=False)
+    """What a key types, if it does."""
+    point: Point = field(default=Point(0, 0))
+
+
+@dataclass(frozen=True)
+class Activity:
+    """What has happened on a watched desktop. Times are seconds on the desktop's own clock."""
+
+    now: float
+    inputs: tuple[PersonInput, ...] = ()
+    repaints: tuple[tuple[float, Box], ...] = ()
+
+
+@dataclass(frozen=True)
 class CommandResult:
     exit_code: int | None
     """None if the command ran out of time and was killed."""
@@ -90,7 +113,7 @@ class FileInfo:
 
 @dataclass(frozen=True)
 class DesktopInfo:
-    kind: Literal["local", "sandbox"]
+    kind: Literal["local", "sandbox", "recording"]
     size: Size
     folder: str
     """The working folder of its applications and commands."""
@@ -151,6 +174,12 @@ class Screen(Protocol):
     async def clipboard(self) -> str | None: ...
 
     async def set_clipboard(self, text: str) -> None: ...
+
+    async def watch_person(self, withheld: Keys) -> None:
+        """Collect a person's input until this call is cancelled. Applications do not get the `withheld` keys."""
+
+    async def activity(self, patience: float) -> Activity:
+        """What `watch_person` has collected since this was last asked. Waits up to `patience` seconds for input."""
 
 
 class Desktop(Screen, Protocol):

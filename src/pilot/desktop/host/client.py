@@ -61,6 +61,8 @@ class HostedDesktop:
     paste = _forwarded(Desktop.paste)
     clipboard = _forwarded(Desktop.clipboard)
     set_clipboard = _forwarded(Desktop.set_clipboard)
+    watch_person = _forwarded(Desktop.watch_person)
+    activity = _forwarded(Desktop.activity)
     run = _forwarded(Desktop.run)
     spawn = _forwarded(Desktop.spawn)
     launch = _forwarded(Desktop.launch)

@@ -24,7 +24,7 @@ _WHOLE_PROPERTY = 2**28
 class Connection:
     def __init__(self, name: str):
         self.name = name
-        self.display = _open(name)
+        self.display = open_display(name)
         screen = self.display.screen()
         self.root: int = screen.root.id
         self.size = Size(screen.width_in_pixels, screen.height_in_pixels)
@@ -217,7 +217,7 @@ def _mask(events: int) -> dict[str, int]:
     return {"event_mask": events}
 
 
-def _open(name: str) -> Any:
+def open_display(name: str) -> Any:
     if not name:
         raise DesktopUnavailableError("Display unavailable: DISPLAY is not set. Set it, or use a sandbox.")
     try:

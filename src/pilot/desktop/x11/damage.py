@@ -25,10 +25,10 @@ _FLOOD_EVENTS, _FLOOD_SECONDS = 1500, 0.4
 class _Notice:
     """A damage event. python-xlib's general parser is too slow for the number of them."""
 
-    _LAYOUT = struct.Struct("=BxH12xhhHH8x")
+    _LAYOUT = struct.Struct("=BxH8xIhhHH8x")
 
     def __init__(self, binarydata: bytes, **_: object):
-        self.type, self.sequence_number, *self.area = self._LAYOUT.unpack(binarydata)
+        self.type, self.sequence_number, self.time, *self.area = self._LAYOUT.unpack(binarydata)
 
 
 class Damage:
@@ -36,6 +36,8 @@ class Damage:
         self._x = x
         self._focus = focus
         self._repaints = Repaints()
+        self.log: list[tuple[int, Box]] | None = None
+        """While it is a list, each repaint is added to it with the server's time."""
         x.display.damage_query_version()
         opcode = x.display.display.get_extension_major(damage.extname)
         self._subscription = {"opcode": opcode, "damage": x.display.display.allocate_resource_id()}
@@ -117,6 +119,8 @@ class Damage:
         now = time.monotonic()
         box = Box(*event.area)
         self._repaints.add(box, now)
+        if self.log is not None:
+            self.log.append((event.time, box))
         self._strips.update(range(box.y // STRIP_HEIGHT, (box.bottom - 1) // STRIP_HEIGHT + 1))
         self._arrivals.append(now)
         if len(self._arrivals) == _FLOOD_EVENTS and now - self._arrivals[0] < _FLOOD_SECONDS:

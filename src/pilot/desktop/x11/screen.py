@@ -9,13 +9,14 @@ from contextlib import asynccontextmanager
 
 from pilot.core.element import Window
 from pilot.core.geometry import Box, Point, Size
-from pilot.desktop.protocol import Button, Direction, Frame, Keys, Settling
+from pilot.desktop.protocol import Activity, Button, Direction, Frame, Keys, Settling
 from pilot.desktop.x11.capture import Camera
 from pilot.desktop.x11.clipboard import Clipboard
 from pilot.desktop.x11.connection import Connection
 from pilot.desktop.x11.damage import Damage
 from pilot.desktop.x11.focus import Focus
 from pilot.desktop.x11.keyboard import Keyboard
+from pilot.desktop.x11.person import PersonWatch
 from pilot.desktop.x11.pointer import Pointer
 from pilot.desktop.x11.windows import WindowStack
 from pilot.desktop.x11.xtest import FakeInput
@@ -40,6 +41,7 @@ class X11Screen:
         self._keyboard = Keyboard(x, fake, self._focus, self._damage)
         self._pointer = Pointer(x, fake, self._keyboard, self._damage)
         self._clipboard = Clipboard(x, self._keyboard, self._focus, self._damage)
+        self._person = PersonWatch(x, self._damage)
         self._input = asyncio.Lock()
 
     @property
@@ -108,6 +110,12 @@ class X11Screen:
     async def set_clipboard(self, text: str) -> None:
         async with self._turn():
             await self._clipboard.set_text(text)
+
+    async def watch_person(self, withheld: Keys) -> None:
+        await self._person.watch(withheld)
+
+    async def activity(self, patience: float) -> Activity:
+        return await self._person.activity(patience)
 
     async def outlive_clipboard(self) -> None:
         """Return once the clipboard is not ours, or the display is gone. X keeps no content whose owner has left."""
