@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import hashlib
+import math
 import os
 import threading
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -22,7 +23,8 @@ _NOISE_BELOW = 0.4
 _SCALE = 2
 _MARGIN = 12
 _TALLEST_LINE = 36
-_CACHED_BANDS = 2000
+_LOWEST_LINE = 7
+_CACHED_READINGS = 4000
 _DATA_FOLDERS = ("usr/share/tesseract-ocr/*/tessdata", "usr/share/tesseract/tessdata", "usr/share/tessdata")
 
 
@@ -52,7 +54,7 @@ class TextReader:
     def __init__(self, languages: str):
         self.missing = missing_languages(languages)
         self._languages = "+".join(name for name in languages.split("+") if name not in self.missing)
-        self._engine: Any = None
+        self._engines: dict[bool, Any] = {}
         self._lock = threading.Lock()
         self._known: OrderedDict[bytes, list[Phrase]] = OrderedDict()
 
@@ -66,6 +68,15 @@ class TextReader:
                 for phrase in self._read_area(screen.crop(area.corners))
             ]
 
+    def read_line(self, ink: Ink, height: int, *, dictionary: bool = True) -> Phrase:
+        """One line of writing that has been cut out already, enlarged to about `height` pixels."""
+        whole = Box(0, 0, ink.shape[1], ink.shape[0])
+        if not self._languages:
+            return Phrase("", whole, 0)
+        with self._lock:
+            words = self._remembered(ink, (height, dictionary), lambda: self._line_words(ink, height, dictionary))
+        return Phrase(" ".join(it.text for it in words), whole, min((it.confidence for it in words), default=0))
+
     def _read_area(self, image: Image.Image) -> Iterator[Phrase]:
         ink = ink_of(image)
         for top, bottom in bands_of(ink):
@@ -76,34 +87,51 @@ class TextReader:
                 yield Phrase(phrase.text, phrase.box.shifted(left, top), phrase.confidence)
 
     def _read_band(self, band: Ink) -> list[Phrase]:
-        key = hashlib.sha256(band.tobytes() + repr(band.shape).encode()).digest()
+        layout = "SINGLE_BLOCK" if band.shape[0] <= _TALLEST_LINE else "SPARSE_TEXT"
+        return self._remembered(band, (), lambda: _joined(self._words(band, _SCALE, layout, dictionary=True)))
+
+    def _remembered(self, ink: Ink, manner: tuple[int, ...], read: Callable[[], list[Phrase]]) -> list[Phrase]:
+        key = hashlib.sha256(ink.tobytes() + repr((ink.shape, manner)).encode()).digest()
         if key not in self._known:
-            self._known[key] = _joined(list(self._words(band)))
-            if len(self._known) > _CACHED_BANDS:
+            self._known[key] = read()
+            if len(self._known) > _CACHED_READINGS:
                 self._known.popitem(last=False)
         self._known.move_to_end(key)
         return self._known[key]
 
-    def _words(self, band: Ink) -> Iterator[Phrase]:
+    def _line_words(self, ink: Ink, height: int, dictionary: bool) -> list[Phrase]:
+        ink, scale = np.pad(ink, 2), height / max(ink.shape[0], _LOWEST_LINE)
+        # Tesseract's search for a line often passes over a lone character.
+        return self._words(ink, scale, "SINGLE_LINE", dictionary) or self._words(ink, scale, "RAW_LINE", dictionary)
+
+    def _words(self, ink: Ink, scale: float, layout: str, dictionary: bool) -> list[Phrase]:
         import tesserocr
 
-        if self._engine is None:
-            self._engine = tesserocr.PyTessBaseAPI(path=str(language_folder()), lang=self._languages)
-            self._engine.SetVariable("debug_file", os.devnull)
-            self._engine.SetVariable("tessedit_do_invert", "0")
-        page = ImageOps.invert(ImageOps.autocontrast(Image.fromarray(band)))
-        page = page.resize((page.width * _SCALE, page.height * _SCALE), Image.Resampling.BICUBIC)
+        page = ImageOps.invert(ImageOps.autocontrast(Image.fromarray(ink)))
+        page = page.resize((math.ceil(page.width * scale), math.ceil(page.height * scale)), Image.Resampling.BICUBIC)
         page = ImageOps.expand(page, _MARGIN, fill=255)
-        one_line = band.shape[0] <= _TALLEST_LINE
-        self._engine.SetPageSegMode(tesserocr.PSM.SINGLE_BLOCK if one_line else tesserocr.PSM.SPARSE_TEXT)
-        self._engine.SetImageBytes(page.tobytes(), page.width, page.height, 1, page.width)
-        self._engine.Recognize()
-        level = tesserocr.RIL.WORD
-        for word in tesserocr.iterate_level(self._engine.GetIterator(), level):
+        engine = self._engine(dictionary)
+        engine.SetPageSegMode(getattr(tesserocr.PSM, layout))
+        engine.SetImageBytes(page.tobytes(), page.width, page.height, 1, page.width)
+        engine.Recognize()
+        level, words = tesserocr.RIL.WORD, []
+        for word in tesserocr.iterate_level(engine.GetIterator(), level):
             corners = word.BoundingBox(level)
-            if corners and (text := word.GetUTF8Text(level).strip()):
-                box = Box.from_corners(*((side - _MARGIN) // _SCALE for side in corners))
-                yield Phrase(text, box, word.Confidence(level) / 100)
+            if corners and not word.Empty(level) and (text := word.GetUTF8Text(level).strip()):
+                box = Box.from_corners(*(int((side - _MARGIN) // scale) for side in corners))
+                words.append(Phrase(text, box, word.Confidence(level) / 100))
+        return words
+
+    def _engine(self, dictionary: bool) -> Any:
+        import tesserocr
+
+        if dictionary not in self._engines:
+            variables = {"debug_file": os.devnull, "tessedit_do_invert": "0"}
+            if not dictionary:
+                variables |= dict.fromkeys(("load_system_dawg", "load_punc_dawg", "load_number_dawg"), "0")
+            folder = str(language_folder())
+            self._engines[dictionary] = tesserocr.PyTessBaseAPI(path=folder, lang=self._languages, variables=variables)
+        return self._engines[dictionary]
 
 
 def _joined(words: list[Phrase]) -> list[Phrase]:
