@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from pilot.core.errors import UsageError
 
 MAX_FILE_BYTES = 20_000_000
-MAX_UNPACKED_BYTES = 100_000_000
-MAX_ROWS = 100_000
+MAX_UNPACKED_BYTES = 60_000_000
+MAX_ROWS = 50_000
 MAX_COLUMNS = 500
-MAX_CELLS = 2_000_000
+MAX_CELLS = 1_000_000
 HEADER_WITHIN = 50
 """The header is among this many first lines that hold anything."""
 
@@ -23,7 +23,9 @@ class Line:
     number: int
     cells: list[str]
     faults: dict[int, str] = field(default_factory=dict)
-    """Why the cell at an index must not be typed. It matters only if the cell turns out to be data."""
+    """Why the cell at an index must not be typed. It matters only if the cell turns out to be in the table."""
+    spans: dict[int, range] = field(default_factory=dict)
+    """The other indexes that the cell at an index is merged with."""
     hidden: bool = False
 
     @property

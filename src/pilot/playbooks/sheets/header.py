@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import difflib
+import itertools
 import re
 import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pilot.core.errors import UsageError, suggestion
+from pilot.core.errors import UsageError
 from pilot.playbooks.sheets.grid import HEADER_WITHIN, Grid, Line, column_letters
 from pilot.playbooks.sheets.sheet import column_key
 
@@ -37,11 +39,8 @@ def likeliest_header(grid: Grid, wanted: Wanted) -> Line:
     best = max(found)
     candidates = [line for line, count in zip(top, found, strict=True) if count == best]
     usual = statistics.median_high(line.filled for line in top[len(top) // 2 :])
-    for index, line in enumerate(candidates):
-        following = candidates[index + 1] if index + 1 < len(candidates) else None
-        if following is None or not _is_title(line, following, usual):
-            return line
-    raise AssertionError("The last candidate is never a title.")
+    untitled = (line for line, following in itertools.pairwise(candidates) if not _is_title(line, following, usual))
+    return next(untitled, candidates[-1])
 
 
 def _is_title(line: Line, following: Line, usual: int) -> bool:
@@ -56,9 +55,22 @@ def _is_title(line: Line, following: Line, usual: int) -> bool:
 
 def find_header(grid: Grid, wanted: Wanted) -> Line:
     header = likeliest_header(grid, wanted)
-    if not any(wanted.found_in(header)) and not wanted.required:
+    found = sum(wanted.found_in(header))
+    if not found and not wanted.required:
         _check_guess(grid, header)
+    if found == 1 < header.filled:
+        _check_coincidence(grid, header)
     return header
+
+
+def _check_coincidence(grid: Grid, header: Line) -> None:
+    """One name proves little in the middle of a table: a value may happen to be spelt like it."""
+    above = next((line for line in grid.lines if line.number == header.number - 1), None)
+    if above and above.filled >= header.filled and not _is_title(above, header, header.filled):
+        raise UsageError(
+            f"{grid.name} may have its header on line {header.number} or higher up. "
+            "Check the names of the columns, and put a blank line between a title and the header."
+        )
 
 
 def _check_guess(grid: Grid, header: Line) -> None:
@@ -108,11 +120,10 @@ def _check_required(grid: Grid, columns: list[str], wanted: Wanted) -> None:
     missing = [name for name in dict.fromkeys(wanted.required) if column_key(name) not in present]
     if not missing:
         return
-    spare = present - set(map(column_key, wanted.required))
     shown = [" ".join(name.split())[:60] for name in columns]
-    hint = suggestion(column_key(missing[0]), spare)
-    for name in shown:
-        hint = hint.replace(f" {column_key(name)}?", f" {name}?")
+    spare = {column_key(name): name for name in shown if name not in wanted.required}
+    nearest = difflib.get_close_matches(column_key(missing[0]), spare, n=1)
+    hint = f" Did you mean {spare[nearest[0]]}?" if nearest else ""
     raise UsageError(
         f"{grid.name} has no column {' and no column '.join(missing)}. Its columns are: {', '.join(shown)}.{hint}"
     )

@@ -13,6 +13,7 @@ from pydantic import JsonValue
 
 from pilot.core.result import RowResult
 from pilot.playbooks.sheets.destination import OUTCOME_SUFFIXES, check_suffix, replace_file
+from pilot.playbooks.sheets.grid import column_letters, tidy
 from pilot.playbooks.sheets.guarding import OUTCOME_COLUMNS, guard
 from pilot.playbooks.sheets.records import as_text
 from pilot.playbooks.sheets.sheet import Sheet, column_key
@@ -59,7 +60,7 @@ def _cell(value: JsonValue) -> str:
 def _as_csv(table: _Table) -> bytes:
     text = io.StringIO()
     # Quoting all of them keeps a spreadsheet that splits at semicolons from finding a formula inside a value.
-    csv.writer(text, quoting=csv.QUOTE_ALL).writerows([guard(_cell(value).strip()) for value in row] for row in table)
+    csv.writer(text, quoting=csv.QUOTE_ALL).writerows([guard(tidy(_cell(value))) for value in row] for row in table)
     # Without the byte-order mark, Excel reads the file in the computer's code page.
     return text.getvalue().encode("utf-8-sig")
 
@@ -76,6 +77,8 @@ def _as_workbook(table: _Table) -> bytes:
     book = Workbook(write_only=True)
     worksheet = book.create_sheet("Outcomes")
     worksheet.freeze_panes = "A2"
+    for index, column in enumerate(zip(*table[:100], strict=True)):
+        worksheet.column_dimensions[column_letters(index)].width = min(max(len(_cell(it)) for it in column) + 2, 60)
     for row in table:
         cells = [WriteOnlyCell(worksheet, escape_for_cell(_cell(value))) for value in row]
         for cell in cells:

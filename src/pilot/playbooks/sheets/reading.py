@@ -64,5 +64,6 @@ def _decode(name: str, data: bytes) -> str:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise UsageError(f"{name}, line {line}, is not {error.encoding.upper()} text. {fix}") from error
     if "\0" in text:
-        raise UsageError(f"{name} holds zero bytes, so it is not UTF-8 text, nor UTF-16 with a byte-order mark. {fix}")
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise UsageError(f"{name}, line {line}, holds a zero byte, as UTF-16 without a byte-order mark does. {fix}")
     return text

@@ -6,7 +6,7 @@ import json
 from decimal import Decimal
 
 from pilot.core.errors import UsageError
-from pilot.playbooks.sheets.grid import Grid, Line, tidy
+from pilot.playbooks.sheets.grid import Grid, Line, check_size, tidy
 
 
 def read_records(name: str, text: str) -> Grid:
@@ -17,6 +17,7 @@ def read_records(name: str, text: str) -> Grid:
     if not isinstance(records, list) or not all(isinstance(record, dict) for record in records):
         raise UsageError(f'{name} must hold a list with an object for each row, such as [{{"name": "Ann"}}].')
     columns = list(dict.fromkeys(key for record in records for key in record))
+    check_size(name, len(records), len(records) * len(columns))
     grid = Grid(name)
     grid.add(Line(0, [tidy(column) for column in columns]))
     for number, record in enumerate(records, 1):

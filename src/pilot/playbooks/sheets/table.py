@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 from pathlib import Path
 
 from pilot.core.errors import UsageError
@@ -10,6 +11,7 @@ from pilot.playbooks.sheets.grid import Grid, Line, check_size, column_letters
 from pilot.playbooks.sheets.header import Wanted, find_header, name_columns
 from pilot.playbooks.sheets.sheet import Row, Sheet, column_key
 
+_DIGIT = re.compile(r"\d")
 _TOTAL = re.compile(r"(grand |sub-? ?)?totals?:?|sum:?", re.IGNORECASE)
 
 
@@ -21,8 +23,9 @@ def tabulate(path: Path, grid: Grid, wanted: Wanted) -> Sheet:
     names = name_columns(grid, header, body, wanted)
     check_size(grid.name, len(body), len(body) * len(names))
     _refuse_hidden(grid, body)
-    _refuse_faults(grid, body)
-    if header.filled > 1:
+    _refuse_faults(grid, [header, *body], names)
+    if header.filled > 1 and len(body) > 1:
+        _refuse_units(grid, header, body)
         _refuse_footer(grid, body)
     rows = (
         Row(number, line.number, {name: "".join(line.cells[index : index + 1]) for index, name in names.items()})
@@ -47,16 +50,33 @@ def _refuse_hidden(grid: Grid, body: list[Line]) -> None:
         )
 
 
-def _refuse_faults(grid: Grid, body: list[Line]) -> None:
-    for line in body:
-        if line.faults:
-            index = min(line.faults)
-            raise UsageError(f"{grid.name}, cell {column_letters(index)}{line.number}, {line.faults[index]}")
+def _refuse_faults(grid: Grid, lines: list[Line], columns: Collection[int]) -> None:
+    for line in lines:
+        faults = {
+            index: "is merged across several columns, so its own is unclear. Unmerge it, or delete the line."
+            for index, span in line.spans.items()
+            if any(column in span for column in columns)
+        } | line.faults
+        if faults:
+            index = min(faults)
+            raise UsageError(f"{grid.name}, cell {column_letters(index)}{line.number}, {faults[index]}")
+
+
+def _refuse_units(grid: Grid, header: Line, body: list[Line]) -> None:
+    """A first row that has nothing but words, and has them only above figures."""
+    first, *rest = body
+    for index, cell in enumerate(first.cells):
+        below = [value for line in rest[:20] for value in line.cells[index : index + 1] if value]
+        if cell and not (below and all(map(_DIGIT.search, below)) and not _DIGIT.search(cell)):
+            return
+    if first.filled < header.filled:
+        raise UsageError(
+            f"{grid.name}, line {first.number}, looks like units or a second line of the header. "
+            "Delete it, or move it down if it is a row."
+        )
 
 
 def _refuse_footer(grid: Grid, body: list[Line]) -> None:
-    if len(body) < 2:
-        return
     for line in body:
         label = next(filter(None, line.cells))
         if _TOTAL.fullmatch(label) and (line is body[-1] or label.casefold().startswith(("sub", "grand"))):

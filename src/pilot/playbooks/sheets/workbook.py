@@ -14,8 +14,8 @@ from openpyxl.utils.datetime import CALENDAR_MAC_1904, to_excel
 from openpyxl.worksheet._reader import FORMULA_TAG, VALUE_TAG, WorkSheetParser
 
 from pilot.core.errors import UsageError
-from pilot.playbooks.sheets.display import BUILT_IN_BY_SYSTEM, UnshowableError, show_number
-from pilot.playbooks.sheets.grid import MAX_COLUMNS, MAX_UNPACKED_BYTES, Grid, Line, tidy
+from pilot.playbooks.sheets.display import BUILT_IN_BY_SYSTEM, UnshowableError, show_number, show_text
+from pilot.playbooks.sheets.grid import HEADER_WITHIN, MAX_COLUMNS, MAX_UNPACKED_BYTES, Grid, Line, check_size, tidy
 from pilot.playbooks.sheets.header import Wanted, likeliest_header
 from pilot.playbooks.sheets.xml_text import unescape_cell
 
@@ -23,7 +23,7 @@ from pilot.playbooks.sheets.xml_text import unescape_cell
 class _Parser(WorkSheetParser):
     """openpyxl's public readers either drop hidden rows' flags and merges, or build every cell of a merged range."""
 
-    def parse_cell(self, element: Element) -> dict[str, Any]:  # type: ignore[override]
+    def parse_cell(self, element: Element) -> dict[str, Any]:
         cell: dict[str, Any] = super().parse_cell(element)
         empty_text = element.get("t") == "str" and element.find(VALUE_TAG) is not None
         cell["uncomputed"] = cell["value"] is None and not empty_text and element.find(FORMULA_TAG) is not None
@@ -31,6 +31,8 @@ class _Parser(WorkSheetParser):
 
 
 def read_workbook(name: str, data: bytes, wanted: Wanted) -> Grid:
+    if not data:
+        return Grid(name)
     try:
         _check_package(name, data)
         with warnings.catch_warnings():
@@ -57,6 +59,16 @@ def _check_package(name: str, data: bytes) -> None:
             raise UsageError(
                 f"{name} unpacks to more than {MAX_UNPACKED_BYTES // 10**6} MB. Copy the rows to a new file."
             )
+        cells = 0
+        for part in package.infolist():
+            with package.open(part) as file:
+                content = file.read(part.file_size)
+            if part.filename.endswith((".xml", ".rels")) and b"<!ENTITY" in content:
+                raise ValueError("it declares XML entities")
+            if "worksheets/" in part.filename:
+                # Counting tags gives lower bounds in a fraction of the time that parsing takes.
+                cells += content.count(b"</c>")
+                check_size(name, content.count(b"</c></row>") - HEADER_WITHIN, cells)
 
 
 def _choose(name: str, grids: dict[str, Grid], wanted: Wanted) -> Grid:
@@ -109,11 +121,12 @@ def _show(cell: dict[str, Any], code: str | None, book: Any) -> str:
     if cell["data_type"] == "e":
         raise UnshowableError(f"holds the error {value}. Correct or clear it.")
     if isinstance(value, str):
-        return unescape_cell(value)
+        return show_text(unescape_cell(value), code)
     if isinstance(value, bool):
         return str(value).upper()
-    number = value if isinstance(value, int | float) else to_excel(value, book.epoch)
-    return show_number(number, code, from_1904=book.epoch == CALENDAR_MAC_1904)
+    if not isinstance(value, int | float):
+        value = to_excel(value, book.epoch)  # type: ignore[no-untyped-call]
+    return show_number(value, code, from_1904=book.epoch == CALENDAR_MAC_1904)
 
 
 def _put(line: Line, index: int, text: str) -> None:
@@ -131,9 +144,9 @@ def _spread_merges(grid: Grid, merges: list[Any]) -> None:
         first = grid.lines[positions[top]]
         text = "".join(first.cells[left - 1 : left])
         if right > left and text:
-            first.faults[left - 1] = "is merged across columns, so its own column is unclear. Unmerge it."
+            first.spans[left - 1] = range(left, right)
         for position in range(positions[top] + 1, len(grid.lines)):
             if grid.lines[position].number > bottom:
                 break
             grid.spend(1)
-            _put(grid.lines[position], left - 1, text if right == left else "")
+            _put(grid.lines[position], left - 1, text)
