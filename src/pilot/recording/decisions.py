@@ -40,8 +40,8 @@ class RecordedDecisions(ScriptedModel):
         return Reply(text="\n".join(f"ACTION: {action}" for action in decision.actions), thinking=decision.thought)
 
     def _verdict(self) -> str:
-        reason = " ".join(self._latest.reason.split()) or "Nothing verified the claim."
-        return f"REASON: This is the recorded verdict. {reason}\nVERDICT: {_VERDICTS[self._latest.passed]}"
+        reason = quoted(self._latest.reason, 2000) if self._latest.reason else "none"
+        return f"REASON: the recorded verdict on it was {reason}\nVERDICT: {_VERDICTS[self._latest.passed]}"
 
     def _require_own_task(self, request: Request) -> None:
         """The recorded verdict would otherwise pass a task that nobody has done."""

@@ -8,6 +8,7 @@ from pilot.core.errors import UsageError
 from pilot.core.events import (
     ActionCall,
     ActionFinished,
+    ActionStarted,
     Decided,
     Event,
     Observed,
@@ -79,6 +80,8 @@ class _Builder:
             case Verified():
                 self._add_verdict(event)
             case ActionCall():
+                if isinstance(event, ActionStarted):
+                    self._unfinished = None
                 self._add_step(self._step_of(event), event.step)
                 if event.name == "type":
                     self._note_passwords(event)

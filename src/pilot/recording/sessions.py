@@ -24,9 +24,11 @@ from pilot.recording.wording import value_text
 def load(path: Path) -> tuple[Session, Recording | None]:
     """A file of either format, told by its content. The recording comes with it if the file has screens."""
     try:
-        files.require_size(0 if _is_zip(path) else path.stat().st_size, path)
-        if not _is_zip(path):
-            return read_session(path.read_bytes(), path), None
+        with path.open("rb") as file:
+            if not file.peek().startswith(ZIP_SIGNATURE):
+                data = file.read(files.MAX_BYTES + 1)
+                files.require_size(len(data), path)
+                return read_session(data, path), None
     except OSError as error:
         raise UsageError(f"Cannot read the recording {path}: {error.strerror}.") from error
     recording = read_recording(path)
@@ -43,13 +45,6 @@ def session_of(recording: Recording) -> Session:
         times={index: datetime.fromtimestamp(step.at, UTC) for index, step in enumerate(steps)},
         origin=Origin(run_id=recording.run_id, task=redacted(recording.task), status=recording.status),
     )
-
-
-def _is_zip(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return file.read(len(ZIP_SIGNATURE)) == ZIP_SIGNATURE
 
 
 def _exchange_of(step: Step) -> Exchange:

@@ -79,7 +79,7 @@ class Simulator:
             sent = step.outcome not in ("refused", "halted")
             if sent and is_same_input(step, then, name, arguments, points, self.snapshot):
                 return step
-        offered = [one_line(step.text, 100) for step in self._steps_here(with_focus=not points)]
+        offered = [one_line(step.text, 100) for step in self._steps_here(with_focus=False) if step.outcome != "refused"]
         instead = f"It has {', '.join(offered[:_MOST_OFFERED])}" if offered else "It has nothing more"
         raise NotRecordedError(f"The recording does not have {one_line(text, 200)} on this screen. {instead} there.")
 
@@ -225,6 +225,9 @@ class Simulator:
             for index, screen in enumerate(self._recording.screens)
             if is_same_screen(screen.snapshot, self.snapshot, with_focus=with_focus)
         }
+        if with_focus and self.snapshot.focused is None:
+            # Pixels do not tell where the caret is, so a screen that looks the same may send keys elsewhere.
+            here = {self._showing}
         return [step for step in self._unused.values() if step.seen in here or step.before in here]
 
     def _show(self, index: int | None) -> None:

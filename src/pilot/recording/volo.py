@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import AwareDatetime, BaseModel, JsonValue
+from pydantic import BaseModel, JsonValue
 
 from pilot.core.errors import UsageError
 from pilot.recording import files
@@ -74,7 +74,7 @@ class _Agent(BaseModel):
 
 
 class _Document(BaseModel):
-    created_at: AwareDatetime
+    created_at: datetime
     agent_meta: _Agent
     steps: list[_Step]
 
