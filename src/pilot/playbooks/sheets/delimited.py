@@ -17,6 +17,7 @@ from pilot.playbooks.sheets.header import Wanted, likeliest_header
 _SEPARATORS = ",;\t|"
 # A spreadsheet can save as many blank lines as it has.
 _MAX_LINES = 2**20
+_SAMPLE_LENGTH = 500_000
 _DECLARATION = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
 _TEXT_FORMULA = re.compile(r'="([^"]*)"')
 _ERROR = re.compile(r"#(N/A|DIV/0!|REF!|VALUE!|NAME\?|NUM!|NULL!|SPILL!|CALC!)|Err:\d{3}")
@@ -79,7 +80,7 @@ def _choose_separator(name: str, text: str, wanted: Wanted) -> str:
 def _sample(name: str, text: str, separator: str) -> Grid:
     sample = Grid(name)
     with contextlib.suppress(UsageError):
-        lines = (line for line in _lines(name, text, separator, strict=False) if line.filled)
+        lines = (line for line in _lines(name, text[:_SAMPLE_LENGTH], separator, strict=False) if line.filled)
         sample.lines.extend(itertools.islice(lines, HEADER_WITHIN))
     return sample
 
