@@ -13,6 +13,20 @@ settings.load_profile("seeded")
 
 INHERITED = ("DISPLAY", "WAYLAND_DISPLAY", "XDG_SESSION_TYPE", "XAUTHORITY", "DBUS_SESSION_BUS_ADDRESS")
 PROVIDER_PREFIXES = ("PILOT_", "OPERATOR_", "ANTHROPIC_", "OPENAI_", "AZURE_", "AWS_", "OLLAMA_")
+# A long file that starts last leaves the other worker idle. What is not listed here is quick, and fills the gaps.
+LONGEST_FIRST = (
+    "tests/e2e/", "tests/desktop/x11/test_keyboard.py", "tests/bench/", "tests/cli/", "tests/playbooks/",
+    "tests/agent/", "tests/actions/", "tests/desktop/", "tests/client/", "tests/recording/",
+)  # fmt: skip
+
+
+def pytest_configure(config):
+    # xdist would start with the files that have the most tests, which are the quick ones.
+    config.option.loadscopereorder = False
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: [not item.nodeid.startswith(prefix) for prefix in LONGEST_FIRST])
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -53,7 +53,8 @@ class Witness:
         """Returns once its window is active and drawn.
 
         Options: `stall` (seconds that Stall blocks), `paste_delay` (seconds that Name waits before it reads the
-        clipboard), `complete` (a completion that Name offers in a popup) and `close_on_enter=True`.
+        clipboard), `complete` (a completion that Name offers in a popup), `close_on_enter=True` and
+        `values_only=True` (no key or pointer events, which is quicker for long texts).
         """
         folder = share / f".witness-{uuid.uuid4().hex[:8]}"
         folder.mkdir()

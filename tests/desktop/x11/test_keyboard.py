@@ -105,13 +105,18 @@ async def test_text_is_exact_in_the_c_locale(start_sandbox, share, monkeypatch):
     assert [it.title for it in await desktop.windows()] == ["Čř 你好"]
 
 
-async def test_two_thousand_characters_arrive_exactly_twenty_times(desktop, witness):
-    await desktop.click(witness.box("Notes").center, "left", 1, ())
-    for seed, alphabet in enumerate([AWKWARD, *[string.printable[:95]] * 4] * 4):
-        text = "".join(random.Random(seed).choices(alphabet + "\n" * 2, k=2000))
-        await desktop.press(("ctrl", "a"), 1)
-        await desktop.type_text(text, witness.window)
-        await witness.expect_value("Notes", text)
+async def test_two_thousand_characters_arrive_exactly_twenty_times(desktop, share):
+    rounds = list(enumerate([AWKWARD, *[string.printable[:95]] * 4] * 4))
+    # GTK's accessibility bridge makes a D-Bus round trip for each key, which triples the cost of a round.
+    for env, part in (({}, rounds[:2]), ({"NO_AT_BRIDGE": "1"}, rounds[2:])):
+        witness = await Witness.start(desktop, share, env=env, values_only=True)
+        await desktop.click(witness.box("Notes").center, "left", 1, ())
+        for seed, alphabet in part:
+            text = "".join(random.Random(seed).choices(alphabet + "\n" * 2, k=2000))
+            await desktop.press(("ctrl", "a"), 1)
+            await desktop.type_text(text, witness.window)
+            await witness.expect_value("Notes", text)
+        await witness.close()
 
 
 async def test_a_stalled_application_gets_exact_text(desktop, witness):
