@@ -17,7 +17,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-Front = Literal["gtk", "tk", "web"]
+Front = Literal["gtk", "tk", "web", "notice"]
 Row = tuple[str, ...]
 Write = tuple[str, ...]
 """One of:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from pilot.bench.apps.folder import Look, ShopFolder
-from pilot.bench.apps.shop import CHECKED, POLL_MS, TITLE, Dialog, Field, Page, Shop
+from pilot.bench.apps.shop import CHECKED, POLL_MS, TITLE, UNCHECKED, Dialog, Field, Page, Shop
 
 importlib.import_module("gi").require_versions({"Gtk": "3.0", "Gdk": "3.0"})
 Gdk, GLib, Gtk = (importlib.import_module(f"gi.repository.{name}") for name in ("Gdk", "GLib", "Gtk"))
@@ -59,8 +59,6 @@ class Desk:
             if shop.look != self._look:
                 self._restyle(shop.look)
             self._window.show_all()
-            if shop.page.fields and not shop.page.notice:
-                self._window.child_focus(Gtk.DirectionType.TAB_FORWARD)
         if shop.dialog and not self._dialog:
             self._show_dialog(shop.dialog)
 
@@ -99,14 +97,16 @@ class Desk:
             widget = self._control(field)
             widget.connect("button-press-event", self._on_click)
             grid.attach(widget, 1, line, 1, 1)
+            if line == 0 and not page.notice:
+                widget.connect("map", Gtk.Widget.grab_focus)
             if field.kind != "check":
                 grid.attach(Gtk.Label(label=field.label, xalign=0, mnemonic_widget=widget), 0, line, 1, 1)
         return grid
 
     def _control(self, field: Field) -> Any:
         if field.kind == "check":
-            check = Gtk.CheckButton(label=field.label, active=bool(field.value), halign=Gtk.Align.START)
-            self._readers[field.label] = lambda: CHECKED if check.get_active() else ""
+            check = Gtk.CheckButton(label=field.label, active=field.value == CHECKED, halign=Gtk.Align.START)
+            self._readers[field.label] = lambda: CHECKED if check.get_active() else UNCHECKED
             return check
         options = Gtk.ListStore(str)
         for option in field.options:
