@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import threading
-import zlib
-from collections import OrderedDict
 from dataclasses import replace
+from functools import lru_cache
 
 from PIL import Image
 
@@ -16,7 +14,7 @@ from pilot.perception.widgets.labels import attach_labels
 from pilot.perception.widgets.layout import parts_of
 from pilot.perception.widgets.parts import Part
 
-_READING_HEIGHT = 28
+_READING_HEIGHT = 38
 _NOISE_BELOW = 0.4
 _CUT_MARGIN = 8
 
@@ -44,11 +42,16 @@ def _elements_in(window: Window, covers: list[Box], image: Image.Image, reader: 
     if area is None or any(it.encloses(area) for it in covers):
         return []
     hidden = [it.shifted(-area.x, -area.y) for it in (*covers, *window.box.without(area))]
-    picture = image.crop(area.corners).convert("RGB")
-    parts = parts_of(picture)
-    attach_labels(parts)
+    parts = _labelled_parts(image.crop(area.corners).convert("RGB").tobytes(), (area.width, area.height))
     texts = {it: _read(it, reader) for it in parts if not _is_cut(it, hidden)}
     return [element for it in texts if (element := _element(it, texts, window, area))]
+
+
+@lru_cache(maxsize=6)
+def _labelled_parts(data: bytes, size: tuple[int, int]) -> list[Part]:
+    parts = parts_of(Image.frombytes("RGB", size, data))
+    attach_labels(parts)
+    return parts
 
 
 def _is_cut(part: Part, hidden: list[Box]) -> bool:

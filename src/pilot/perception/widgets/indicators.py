@@ -15,23 +15,30 @@ _CLEAR = 60
 _COLOURED, _DEEP = 30, 125
 
 
+def possible_starts(piece: Piece) -> list[int]:
+    """Where each word begins that is narrow enough to be an indicator."""
+    widest = min(max(piece.box.height + 2, 2 * _SMALLEST), _LARGEST)
+    return [
+        piece.box.x + left
+        for left, right in stretches(piece.ink.any(axis=0), 1)
+        if 3 <= right - left <= widest and not piece.ink[:, max(left - 3, 0) : left].any()
+    ]
+
+
 def choice_at_start(piece: Piece, colours: Grey, grey: Grey, page: int) -> tuple[str, Box, tuple[State, ...]] | None:
     """The role, box and state of the indicator that a piece begins with, if it does."""
-    left, right = stretches(piece.ink.any(axis=0), 1)[0]
-    if not _SMALLEST <= right - left <= _LARGEST:
-        return None
-    rows = stretches(piece.ink[:, :right].any(axis=1), _LARGEST)[0]
-    box = Box.from_corners(left, rows[0], right, rows[1]).shifted(piece.box.x, piece.box.y)
-    if abs(box.width - box.height) > 2 or piece.ink[:, right : right + 3].any():
+    box = _lone_shape(piece, grey, page)
+    if box is None or abs(box.width - box.height) > 2 or not _SMALLEST <= box.width <= _LARGEST:
         return None
     pixels = part(grey, box)
     marked = pixels != page
-    rim = [marked[0].mean(), marked[:, 0].mean(), marked[-1].mean(), marked[:, -1].mean()]
     y, x = np.abs(np.mgrid[-1 : 1 : box.height * 1j, -1 : 1 : box.width * 1j])
-    if min(rim) >= 0.8 and marked[0, 0] and marked[-1, -1] and _is_ruled(pixels):
+    diamond = x + y <= 0.9
+    if marked[0].mean() >= 0.8 and marked[:, 0].mean() >= 0.8 and marked[-1, -1] and _is_ruled(pixels):
         role, inside = "checkbox", np.maximum(x, y) <= 0.55
-    elif marked[x + y <= 0.9].mean() >= 0.9 and not marked[x + y >= 1.75].any() and _is_filled(pixels, x + y <= 0.9):
-        role, inside = "radio", x + y <= 0.55
+    elif marked[diamond].mean() >= 0.75 and not marked[x + y >= 1.9].any() and _is_filled(pixels[diamond], page):
+        is_round = marked[(x + y > 1.2) & (np.hypot(x, y) < 1)].any()
+        role, inside = "radio", np.hypot(x, y) <= 0.62 if is_round else x + y <= 0.55
     else:
         return None
     return role, box, _state(pixels[inside], part(colours, box)[inside], page)
@@ -66,16 +73,30 @@ def _is_ruled(pixels: Grey) -> bool:
     return all(np.ptp(it) <= 8 for it in sides)
 
 
-def _is_filled(pixels: Grey, disc: np.typing.NDArray[np.bool_]) -> bool:
-    return bool((pixels[disc] == commonest(pixels[disc])).mean() >= 0.3)
+def _lone_shape(piece: Piece, grey: Grey, page: int) -> Box | None:
+    """The whole of the first shape, whose lit side may be too pale to count as ink, if a space follows it."""
+    width = stretches(piece.ink.any(axis=0), 1)[0][1]
+    area = Box(piece.box.x, piece.box.y, width, piece.box.height).grown(8).intersection(Box(0, 0, *grey.shape[::-1]))
+    if area is None:
+        return None
+    blobs = Blobs(contrast(part(grey, area), page) > 3)
+    shapes = [it.shifted(area.x, area.y) for it in blobs.boxes(blobs.heights >= _SMALLEST)]
+    box = next((it for it in shapes if -3 <= it.x - piece.box.x <= 0 and piece.box.intersection(it)), None)
+    return None if box is None or piece.between(box.right, box.right + 2) else box
+
+
+def _is_filled(shades: Grey, page: int) -> bool:
+    """A letter is made of many shades, and has the page's inside it."""
+    return bool(np.sort(np.bincount(shades[shades != page]))[-2:].sum() >= 0.55 * len(shades))
 
 
 def _state(shades: Grey, colours: Grey, page: int) -> tuple[State, ...]:
-    spread, shade = int(np.ptp(shades)), commonest(shades)
-    if spread > 100:
+    shade = commonest(shades)
+    marks = contrast(shades, shade)
+    if (marks > 100).mean() > 0.1:
         return ("checked",)
-    if spread > 8:
+    if marks.max() > 8:
         return ()
     if np.ptp(colours[0]) > _COLOURED:
-        return ("checked",) if shade < _DEEP < page else ()
-    return ("unchecked",) if abs(shade - page) <= 45 else ()
+        return ("checked",) if shade < _DEEP and abs(shade - page) > 45 else ()
+    return ("unchecked",) if abs(shade - page) <= 45 or shade == 255 else ()

@@ -11,7 +11,8 @@ from pilot.core.element import State
 from pilot.core.geometry import Box
 from pilot.perception.widgets import indicators, lists
 from pilot.perception.widgets.parts import Part, Surface
-from pilot.perception.widgets.shapes import Grey, Panel, panels_of, part, without_focus_rings
+from pilot.perception.widgets.panels import Panel, panels_of
+from pilot.perception.widgets.shapes import Grey, part, without_focus_rings
 from pilot.perception.widgets.writing import Piece, around, joined, level, lines_of, typed_in, writing_on
 
 _USUAL_HEIGHT = 10
@@ -23,7 +24,7 @@ def parts_of(image: Image.Image) -> list[Part]:
     root = _surface(grey, panels_of(grey))
     heights = sorted(piece.box.height for surface in root.family() for piece in surface.pieces)
     unit = max(heights[len(heights) // 3], 7) if heights else _USUAL_HEIGHT
-    return _Layout(np.asarray(image), grey, unit).of_window(root)
+    return _Layout(np.asarray(image), grey, unit).contents(root)
 
 
 def _surface(grey: Grey, panel: Panel) -> Surface:
@@ -43,19 +44,14 @@ class _Layout:
     unit: int
     """The height of a capital letter."""
 
-    def of_window(self, root: Surface) -> list[Part]:
-        if self._is_list([root]) and (root.children or not root.outlines) and root.box.height < 8 * root.box.width:
-            return self._list([root], [])
-        return self._contents(root)
-
-    def _contents(self, surface: Surface) -> list[Part]:
+    def contents(self, surface: Surface) -> list[Part]:
         parts = self._loose(surface)
         stacks = lists.stacks_of(surface.children)
         headings = {stack[0]: lists.headings_over(stack, surface.children, self.unit) for stack in stacks}
         taken = {it for found in headings.values() for it in found}
         for stack in (it for it in stacks if it[0] not in taken):
-            if headings[stack[0]] or self._is_list(stack):
-                parts += self._list(stack, headings[stack[0]])
+            if headings[stack[0]] or (len(stack) > 1 and not any(it.children for it in stack)):
+                parts += lists.table_of(stack, headings[stack[0]], self.colours, self.unit)
             else:
                 parts += [found for it in stack for found in self._panel(it, surface)]
         for bar in surface.outlines:
@@ -76,10 +72,12 @@ class _Layout:
                         last.lines, last.box = found.lines, last.box.union(found.box)
                     else:
                         parts.append(found)
-        return [it for it in parts if it.role != "text" or it.box.height >= 0.55 * self.unit]
+        # A scroll bar's arrow button looks like a ticked box.
+        arrows = [it for it in parts if not it.lines and any(map(it.box.grown(3).intersection, surface.outlines))]
+        return [it for it in parts if it not in arrows and it.box.height >= 0.55 * self.unit]
 
     def _split_at_indicators(self, piece: Piece, page: int) -> list[Part]:
-        for start in piece.word_starts():
+        for start in indicators.possible_starts(piece):
             rest = piece.between(start, piece.box.right)
             if rest and (choice := indicators.choice_at_start(rest, self.colours, self.grey, page)):
                 role, box, states = choice
@@ -91,25 +89,12 @@ class _Layout:
                 ]
         return [Part("text", piece.box, [piece])]
 
-    def _is_list(self, stack: list[Surface]) -> bool:
-        bands = lists.bands_in(stack)
-        if any(it.children for it in bands if it not in stack) or any(set(it.children) - set(bands) for it in stack):
-            return False
-        return (
-            len(bands) > 1
-            and any(it.pieces for it in bands)
-            and all(
-                it.box.height < 4 * self.unit or it.shade == max(bands, key=lambda b: b.box.area).shade for it in bands
-            )
-        )
-
-    def _list(self, stack: list[Surface], headings: list[Surface]) -> list[Part]:
-        return lists.table_of(lists.bands_in(stack), headings, self.colours, self.unit)
-
     def _panel(self, surface: Surface, parent: Surface) -> list[Part]:
         box, tall = surface.box, surface.box.height > 3.6 * self.unit
-        if not all(map(_is_highlight, surface.children)) or (tall and self._holds_controls(surface)):
-            return lists.with_rows(self._contents(surface), box, self.unit)
+        has_widgets = not all(_is_highlight(it, box) for it in surface.children)
+        is_group = tall and (bool(surface.outlines) or _is_part_of_page(surface, parent))
+        if has_widgets or is_group or ((tall or surface.shade == parent.shade) and self._holds_choices(surface)):
+            return lists.with_rows(self.contents(surface), box)
         if box.height < self.unit + 2:
             return []
         if self._is_button(surface):
@@ -119,8 +104,8 @@ class _Layout:
             return self._tall_box(surface, lines)
         return [self._field(surface, parent, lines)]
 
-    def _holds_controls(self, surface: Surface) -> bool:
-        return bool(surface.outlines) or any(it.role != "text" for it in self._loose(surface))
+    def _holds_choices(self, surface: Surface) -> bool:
+        return any(it.role != "text" for it in self._loose(surface))
 
     def _is_button(self, surface: Surface) -> bool:
         if not surface.pieces or surface.children or any(len(it) > 1 for it in lines_of(surface.pieces)):
@@ -128,7 +113,8 @@ class _Layout:
         box, text = surface.box, around([it.box for it in surface.pieces])
         left, right, bevel = text.x - box.x, box.right - text.right, indicators.bevel_of(self.grey, box)
         centred = abs(left - right) <= 4 and abs(text.center.y - box.center.y) <= 0.5 * self.unit
-        return centred and bevel > -20 and (bevel > 20 or min(left, right) >= max(5, 0.45 * self.unit))
+        roomy = min(left, right) >= max(5, 0.45 * self.unit)
+        return centred and (bevel > 20 or (roomy and (bevel > -20 or box.height >= 2 * self.unit)))
 
     def _field(self, surface: Surface, parent: Surface, lines: list[Piece]) -> Part:
         box = surface.box
@@ -145,17 +131,25 @@ class _Layout:
 
     def _tall_box(self, surface: Surface, lines: list[Piece]) -> list[Part]:
         """A few plain lines in a box may be a short list or a text, and pixels cannot tell which."""
-        as_list = self._list([surface], []) if lines and surface.pieces else []
+        as_list = lists.table_of([surface], [], self.colours, self.unit) if lines and surface.pieces else []
         if len(lines) > lists.FEW_LINES:
             return as_list
         return [Part("textbox", surface.box, lines, states=("multiline",), stands_out=True), *as_list]
 
 
-def _is_highlight(surface: Surface) -> bool:
+def _is_highlight(surface: Surface, field: Box) -> bool:
     """Selected text fills its highlight, where a button or a field leaves a margin."""
-    if surface.children or not surface.pieces:
+    if surface.children or surface.box.x - field.x > 12:
         return False
+    if not surface.pieces:
+        return bool(surface.outlines)
     return surface.box.width - around([it.box for it in surface.pieces]).width <= 7
+
+
+def _is_part_of_page(surface: Surface, parent: Surface) -> bool:
+    """Fields that touch each other fence off the labels beside them."""
+    beside = Box(surface.box.right, surface.box.y, 5, surface.box.height)
+    return surface.shade == parent.shade and sum(bool(beside.intersection(it.box)) for it in parent.children) >= 2
 
 
 def _name_section(parts: list[Part], frame: Box, unit: int) -> None:

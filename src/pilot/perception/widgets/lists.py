@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
@@ -16,6 +17,7 @@ from pilot.perception.widgets.writing import Piece, around, joined, level, lines
 FEW_LINES = 3
 _BORDER = 6
 _CELL_PADDING = 4
+_SLACK = 3
 _STRIPE = 20
 """Alternate rows differ by less than this, and a selected row by more."""
 
@@ -32,18 +34,12 @@ def stacks_of(surfaces: list[Surface]) -> list[list[Surface]]:
     return stacks
 
 
-def bands_in(stack: list[Surface]) -> list[Surface]:
-    """The panels of a stack, with the rows that are highlighted inside them."""
-    inner = [it for outer in stack for it in outer.children if it.box.width >= outer.box.width - 2 * _BORDER]
-    return sorted([*stack, *inner], key=lambda it: it.box.y)
-
-
 def headings_over(stack: list[Surface], others: list[Surface], unit: int) -> list[Surface]:
-    """Two or more panels side by side that together span the top of a stack."""
+    """The panels side by side that span the top of a stack, or one panel with several titles."""
     body = around([it.box for it in stack])
     above = [it for it in others if 0 <= body.y - it.box.bottom <= _BORDER and it.box.height < 4 * unit]
     above = sorted((it for it in above if body.x <= it.box.center.x < body.right), key=lambda it: it.box.x)
-    if len(above) < 2 or any(b.box.x - a.box.right > _BORDER for a, b in pairwise(above)):
+    if sum(len(it.pieces) for it in above) < 2 or any(b.box.x - a.box.right > _BORDER for a, b in pairwise(above)):
         return []
     spans = abs(above[0].box.x - body.x) <= _BORDER and above[-1].box.right <= body.right + _BORDER
     return above if spans and body.height > 2.5 * unit else []
@@ -51,32 +47,28 @@ def headings_over(stack: list[Surface], others: list[Surface], unit: int) -> lis
 
 def table_of(bands: list[Surface], headings: list[Surface], colours: Grey, unit: int) -> list[Part]:
     frame = around([it.box for it in (*bands, *headings)])
-    titles = [joined(it.pieces) if it.pieces else None for it in headings]
-    edges = [it.box.x - 1 for it in headings[1:]]
     if not headings and _is_flat_heading(bands, colours):
-        titles, bands = [*lines_of(bands[0].pieces)[0]], bands[1:]
-        edges = _gutters(titles, [piece for it in bands for piece in it.pieces])
+        headings, bands = bands[:1], bands[1:]
     body = around([it.box for it in bands])
-    headers = [title and Part("columnheader", title.box.grown(1), [title]) for title in titles]
+    headers, edges = _columns(headings, bands)
     parts = [Part("list", frame), *filter(None, headers)]
     plain = _plain_shade(bands, colours)
-    for band in bands:
+    lines = [(band, line, joined(line)) for band in bands for line in lines_of(band.pieces)]
+    for band, line, whole in lines:
+        if whole.box.height < 0.55 * unit or _is_cut_off(whole, body, [it for *_, it in lines if it is not whole]):
+            continue
+        if headers:
+            cells = _cells_under(headers, [body.x, *edges, body.right], whole, unit)
+        else:
+            cells = [_cell(it, body.right - it.box.right <= 2) for it in line]
         states: tuple[State, ...] = ("selected",) if abs(band.shade - plain) >= _STRIPE else ()
-        for line in lines_of(band.pieces):
-            box = around([it.box for it in line])
-            if box.y <= body.y or box.bottom >= body.bottom or box.height < 0.55 * unit:
-                continue
-            if headers:
-                cells = _cells_under(headers, [body.x, *edges, body.right], joined(line), unit)
-            else:
-                cells = [_cell(it, body.right - it.box.right <= 2) for it in line]
-            for cell in cells:
-                cell.row, cell.states = f"{frame.x},{box.y}", (*states, *cell.states)
-            parts += cells
+        for cell in cells:
+            cell.row, cell.states = f"{frame.x},{whole.box.y}", (*states, *cell.states)
+        parts += cells
     return parts
 
 
-def with_rows(parts: list[Part], frame: Box, unit: int) -> list[Part]:
+def with_rows(parts: list[Part], frame: Box) -> list[Part]:
     """A frame is a list if its lines are alike, each with text and a button."""
     buttons = [it for it in parts if it.role == "button"]
     beside = [it for it in buttons if any(text.role == "text" and level(text.box, it.box) for text in parts)]
@@ -90,41 +82,31 @@ def with_scrolled_area(parts: list[Part], bar: Box, page: Box, unit: int) -> lis
     """Rows with no frame of their own are known by the scroll bar at their right."""
     if not (8 <= bar.width <= 32 and bar.height > 4 * unit):
         return parts
-    beside = [it for it in parts if it.box.right <= bar.x + 2 and bar.y - 2 <= it.box.center.y <= bar.bottom]
-    if any(it.role == "list" and bar.x - it.box.right < 3 * unit for it in beside):
+    beside = [it for it in parts if it.box.right <= bar.x + 2 and it.box.y < bar.bottom and bar.y < it.box.bottom]
+    if any(it.role == "list" and it.box.intersection(Box(bar.x - 3 * unit, bar.center.y, 3 * unit, 1)) for it in parts):
         return parts
-    left = _left_of_rows(beside, [it for it in parts if it not in beside], bar, page, unit)
-    inside = [it for it in beside if it.box.x >= left]
-    if not inside or not _could_be_rows(inside):
+    # What the area's ends cut off may look like anything.
+    whole = [it for it in beside if bar.y + _SLACK < it.box.y and it.box.bottom < bar.bottom - _SLACK]
+    limit = max((it.box.right for it in _strangers(whole, unit)), default=page.x)
+    starts = [it.box.x for it in whole if it.box.x >= limit]
+    if not starts:
         return parts
-    frame = Box.from_corners(max(min(it.box.x for it in inside) - _BORDER, page.x), bar.y, bar.x, bar.bottom)
-    return [*(it for it in parts if it not in inside), *_as_rows(inside, frame, 3)]
+    frame = Box.from_corners(max(min(starts) - _BORDER, page.x), bar.y, bar.x, bar.bottom)
+    inside = [it for it in beside if frame.contains(it.box.center)]
+    if any(it.row or it.role == "list" for it in inside):
+        return parts
+    return [*(it for it in parts if it not in inside), *_as_rows(inside, frame, _SLACK)]
 
 
-def _left_of_rows(beside: list[Part], others: list[Part], bar: Box, page: Box, unit: int) -> int:
-    """Rows reach left as far as the nearest thing that cannot be part of one."""
-    foreign = [it.box for it in beside if it.role in FIELD_ROLES | {"list"}]
-    foreign += [it.box for it in others if it.box.y < bar.bottom and it.box.bottom > bar.y and it.box.right < bar.x]
-    left = max((it.right for it in foreign if bar.x - it.right > 3 * unit), default=page.x)
-    rest = sorted((it for it in beside if it.box.x >= left), key=lambda it: -it.box.x)
-    column = [it for it in rest if it.box.right > rest[0].box.x]
-    for it in rest:
-        whole = bar.y + 3 < it.box.y and it.box.bottom < bar.bottom - 3
-        aligned = [
-            other
-            for other in rest
-            if other.role == it.role and (other.box.x < it.box.right and it.box.x < other.box.right)
-        ]
-        if (
-            whole
-            and column[0].role == "button"
-            and (
-                len(aligned) < len(column) - 1
-                or not any(abs(it.box.center.y - c.box.center.y) < 0.5 * unit for c in column)
-            )
-        ):
-            return it.box.right
-    return left
+def _strangers(parts: list[Part], unit: int) -> Iterator[Part]:
+    """What lies beside a scroll bar and is no part of its rows, which all keep to the lines of the last column."""
+    last = max((it.box.x for it in parts), default=0)
+    lines = [it.box.center.y for it in parts if it.box.right > last]
+    in_line = {it: any(abs(it.box.center.y - y) < 0.7 * unit for y in lines) for it in parts}
+    for it in parts:
+        column = [in_line[o] for o in parts if o.role == it.role and o.box.x < it.box.right and it.box.x < o.box.right]
+        if not _could_be_rows([it]) or sum(column) < max(len(lines) / 2, len(column) - 1):
+            yield it
 
 
 def _could_be_rows(parts: list[Part]) -> bool:
@@ -135,7 +117,7 @@ def _as_rows(parts: list[Part], frame: Box, slack: int) -> list[Part]:
     kept, first = [Part("list", frame)], None
     for it in sorted(parts, key=lambda it: it.box.center.y):
         text = around([line.box for line in it.lines] or [it.box])
-        if text.y <= frame.y + slack or text.bottom >= frame.bottom - slack:
+        if it.role in FIELD_ROLES | {"list"} or text.y <= frame.y + slack // 2 or text.bottom >= frame.bottom - slack:
             continue
         first = first if first and level(first, it.box) else it.box
         if it.role == "text":
@@ -146,8 +128,22 @@ def _as_rows(parts: list[Part], frame: Box, slack: int) -> list[Part]:
 
 
 def _continues(upper: Surface, lower: Surface) -> bool:
-    same_width = abs(upper.box.x - lower.box.x) <= 2 and abs(upper.box.right - lower.box.right) <= 2
-    return same_width and 0 <= lower.box.y - upper.box.bottom <= 2 and upper.shade != lower.shade
+    gap = lower.box.y - upper.box.bottom
+    same_width = abs(upper.box.x - lower.box.x) <= 2 and abs(upper.box.right - lower.box.right) <= 4
+    ruled_rows = min(len(upper.pieces), len(lower.pieces)) > 1
+    return same_width and 0 <= gap <= 1 and (upper.shade != lower.shade or ruled_rows)
+
+
+def _is_cut_off(line: Piece, body: Box, others: list[Piece]) -> bool:
+    """In a tight font a whole line may touch the frame too, but then it is as high as the others."""
+    if line.box.bottom >= body.bottom:
+        return line.box.height < max((it.box.height for it in others), default=body.height)
+    return line.box.y <= body.y and _ascent(line) < min(map(_ascent, others), default=0)
+
+
+def _ascent(line: Piece) -> int:
+    counts = (line.ink > 0).sum(axis=1)
+    return int(np.flatnonzero(counts >= 0.4 * counts.max())[-1])
 
 
 def _colourfulness(band: Surface, colours: Grey) -> int:
@@ -179,18 +175,25 @@ def _lines_up(line: list[Piece], bands: list[Surface]) -> bool:
     return all(any(abs(it.box.x - o.x) <= 2 or abs(it.box.right - o.right) <= 2 for o in below) for it in line)
 
 
-def _gutters(titles: list[Piece | None], pieces: list[Piece]) -> list[int]:
-    """Between each two headings, where the widest strip that no row writes in ends."""
-    boxes = [it.box for it in titles if it]
-    whole = joined([*filter(None, titles), *pieces])
-    blank, edges = ~whole.ink.any(axis=0), []
-    for first, second in pairwise(boxes):
-        gaps = stretches(blank[first.right - whole.box.x : second.x - whole.box.x]) or [(0, second.x - first.right)]
-        start, end = max(gaps, key=lambda it: it[1] - it[0])
-        edges.append(
-            first.right + min(start + _CELL_PADDING, end - 1) if end - start < 12 else first.right + (start + end) // 2
-        )
-    return edges
+def _columns(headings: list[Surface], bands: list[Surface]) -> tuple[list[Part | None], list[int]]:
+    """Each column's header, and the edges between the columns."""
+    titles: list[Piece | None] = [joined(it.pieces) if it.pieces else None for it in headings]
+    edges = [it.box.x - 1 for it in headings[1:]]
+    if len(headings) == 1:
+        pieces = sorted(headings[0].pieces, key=lambda it: it.box.x)
+        titles, whole = [*pieces], joined([*pieces, *(piece for it in bands for piece in it.pieces)])
+        edges = [_gutter(whole, first.box.right, second.box.x) for first, second in pairwise(pieces)]
+        if pieces[0].box.x - headings[0].box.x <= 2 * _CELL_PADDING:
+            edges = [_gutter(whole, it.box.x - 2 * _CELL_PADDING, it.box.x) for it in pieces[1:]]
+    return [title and Part("columnheader", title.box, [title]) for title in titles], edges
+
+
+def _gutter(table: Piece, left: int, right: int) -> int:
+    """The edge between two titles that have no line between them: the end of the widest strip that no row writes in."""
+    blank = ~table.ink[:, left - table.box.x : right - table.box.x].any(axis=0)
+    strips = [it for it in stretches(blank) if it[1] - it[0] > _BORDER]
+    start, end = max(strips, key=lambda it: it[1] - it[0], default=(0, right - left))
+    return left + max(end - _CELL_PADDING, start)
 
 
 def _cells_under(headers: list[Part | None], edges: list[int], line: Piece, unit: int) -> list[Part]:
@@ -204,4 +207,4 @@ def _cells_under(headers: list[Part | None], edges: list[int], line: Piece, unit
 
 
 def _cell(piece: Piece, cut: bool) -> Part:
-    return Part("cell", piece.box.grown(1), [piece], ("truncated",) if cut else ())
+    return Part("cell", piece.box, [piece], ("truncated",) if cut else ())

@@ -10,10 +10,10 @@ from PIL import Image
 
 from pilot.core.geometry import Box
 from pilot.perception.ocr import TextReader
-from pilot.perception.widgets.shapes import Grey, commonest, contrast, part, stretches, without_focus_rings
-from pilot.perception.widgets.writing import VISIBLE, Piece, typed_in
+from pilot.perception.widgets.shapes import Grey, commonest, contrast, part, without_focus_rings
+from pilot.perception.widgets.writing import VISIBLE, Piece, trimmed, typed_in
 
-_CAREFUL_HEIGHTS = (34, 22, 44, 26, 18)
+_CAREFUL_HEIGHTS = (46, 33, 56, 28, 41)
 _SURROUNDINGS = 24
 _TYPOGRAPHY = str.maketrans("‘’“”–—", "''\"\"--")
 _LOOK_ALIKES = str.maketrans("I|1O0CSUVWXZ", "llloocsuvwxz")
@@ -27,30 +27,42 @@ def could_be(read: str, wanted: str) -> bool:
 
 def reads_as(image: Image.Image, box: Box, text: str, reader: TextReader) -> bool:
     """Whether an element shows exactly this text, by fresh readings at other sizes and with no dictionary."""
-    inside = box.intersection(Box(0, 0, *image.size))
-    if inside != box:
+    screen = Box(0, 0, *image.size)
+    area = box.grown(_SURROUNDINGS).intersection(screen)
+    if area is None or not box.area or not screen.encloses(box):
         return False
-    area = box.grown(_SURROUNDINGS).intersection(Box(0, 0, *image.size)) or box
     grey = without_focus_rings(np.asarray(image.crop(area.corners).convert("L")))
     box = box.shifted(-area.x, -area.y)
-    pixels = part(grey, box)
-    shade = commonest(np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]]))
-    lines = typed_in(pixels, shade)
+    shade, lines = _lines_in(grey, box)
     if any(_goes_on(grey, it.box.shifted(box.x, box.y), box, shade) for it in lines):
         return False
     readings = [_agreed_reading(it, reader) for it in lines]
     return all(readings) and " ".join(readings) == _plain(text)
 
 
+def _lines_in(grey: Grey, box: Box) -> tuple[int, list[Piece]]:
+    """A box is either drawn tightly around its text, or is the inside of a field, with perhaps a caret."""
+    pixels = part(grey, box)
+    shade = commonest(part(grey, box.grown(2)))
+    ink = contrast(pixels, shade)
+    tight = trimmed(ink * (ink > VISIBLE), 0, 0)
+    if tight and tight.box.grown(1).encloses(Box(0, 0, box.width, box.height)):
+        return shade, [tight]
+    shade = commonest(pixels[:, -3:])
+    return shade, typed_in(pixels, shade)
+
+
 def _goes_on(grey: Grey, line: Box, box: Box, shade: int) -> bool:
-    """Whether the writing runs into the box's right edge, or more of it follows after no more than a space."""
-    if line.right >= box.right:
-        return True
-    reach = line.right + max(4, round(0.65 * line.height))
-    beyond = contrast(grey[line.y : line.bottom, box.right : reach], shade) > VISIBLE
-    marked = stretches(beyond.any(axis=0))
-    # A border runs on above and below the line.
-    return bool(marked) and grey[max(box.y - 1, 0), box.right + marked[0][0]] == shade
+    """Whether more of the line lies outside the box, no farther off than a space, or a border cuts into its end."""
+    space = max(4, round(0.6 * line.height))
+    for start, end in ((line.x - space, box.x), (box.right, line.right + space)):
+        beyond = contrast(part(grey, Box.from_corners(start, line.y - 1, end, line.bottom + 1)), shade) > VISIBLE
+        outwards = beyond[:, ::-1] if end == box.x else beyond
+        written, ruled = outwards[1:-1].any(axis=0), outwards.all(axis=0)
+        if written.any() and not ruled[written.argmax()]:
+            return True
+    after = contrast(part(grey, Box(line.right, line.y, 1, line.height)), shade) > VISIBLE
+    return line.right == box.right and bool(after.all())
 
 
 def _agreed_reading(line: Piece, reader: TextReader) -> str:

@@ -2,30 +2,29 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pilot.core.geometry import Box
+from pilot.core.geometry import Box, Size
 
 Grey = NDArray[np.uint8]
 Mask = NDArray[np.bool_]
 Numbers = NDArray[np.intp]
 
 _SAME_SHADE = 2
-_LOWEST_PANEL, _NARROWEST_PANEL, _NARROWEST_TALL_PANEL = 10, 20, 44
-_THICKEST_BORDER = 4
 _DOTS = 8
 
 
-@dataclass(eq=False)
-class Panel:
-    """A rectangle of one shade: the inside of a field, a button, a row or a frame."""
+class Runs(NamedTuple):
+    rows: Numbers
+    lefts: Numbers
+    rights: Numbers
 
-    box: Box
-    shade: int
-    children: list[Panel] = field(default_factory=list)
+    def only(self, chosen: Mask) -> Runs:
+        return Runs(self.rows[chosen], self.lefts[chosen], self.rights[chosen])
 
 
 class Blobs:
@@ -91,50 +90,29 @@ def without_focus_rings(grey: Grey) -> Grey:
             dotted = dotted[:, :-step] & dotted[:, step:]
         if dotted.any():
             rows, columns = np.nonzero(dotted)
-            for offset in range(1, _DOTS + 2, 2):
-                goal[rows + 1, columns + offset] = source[rows + 1, columns]
+            dot, paper = source[rows + 1, columns + 1], source[rows + 1, columns + 2]
+            for offset in range(-1, _DOTS + 4, 2):
+                at = rows + 1, (columns + offset).clip(0, source.shape[1] - 1)
+                goal[at] = np.where(source[at] == dot, paper, goal[at])
     return clean
 
 
-def panels_of(grey: Grey) -> Panel:
-    """The whole picture as a panel, with the others nested inside it."""
-    root = Panel(Box(0, 0, grey.shape[1], grey.shape[0]), commonest(grey[::4, ::4]))
-    found = sorted(_rectangles(grey), key=lambda it: -it.box.area)
-    placed = [root]
-    for panel in found:
-        parent = next(it for it in reversed(placed) if it.box.encloses(panel.box))
-        if panel.box.grown(_THICKEST_BORDER).encloses(parent.box):
-            parent.box, parent.shade = panel.box, panel.shade
-        else:
-            parent.children.append(panel)
-            placed.append(panel)
-    return root
-
-
-def _rectangles(grey: Grey) -> list[Panel]:
+def regions_of(grey: Grey, least: Size) -> Iterator[Runs]:
+    """The connected areas of one shade that reach at least this size."""
     width = grey.shape[1]
     begins = np.ones(grey.shape, bool)
     begins[:, 1:] = contrast(grey[:, 1:], grey[:, :-1]) > _SAME_SHADE
     starts = np.flatnonzero(begins)
     links = np.flatnonzero((contrast(grey[1:], grey[:-1]) <= _SAME_SHADE) & (begins[1:] | begins[:-1]))
-    upper, lower = (np.searchsorted(starts, it, "right") - 1 for it in (links, links + width))
-    owners = _groups(len(starts), upper, lower)
+    run_at = np.repeat(np.arange(len(starts), dtype=np.int32), lengths := np.diff(starts, append=grey.size))
+    owners = _groups(len(starts), run_at[links], run_at[links + width])
     rows, lefts = np.divmod(starts, width)
-    lengths = np.diff(starts, append=grey.size)
     corners = _corners(owners, rows, lefts, lengths)
-    widths, heights = (corners[:, 2:] - corners[:, :2]).T
-    wide = (widths >= _NARROWEST_TALL_PANEL) | (widths >= np.maximum(_NARROWEST_PANEL, 1.3 * heights))
-    panels = []
-    for index in np.flatnonzero(wide & (heights >= _LOWEST_PANEL)):
-        box, own = Box.from_corners(*corners[index].tolist()), owners == index
-        row, left, length = rows[own], lefts[own], lengths[own]
-        across = [length[row == it].sum() / box.width for it in (box.y, box.bottom - 1)]
-        down = [(left <= box.x + 1).sum() / box.height, (left + length >= box.right - 1).sum() / box.height]
-        is_outline = length.sum() < min(0.3 * box.area, 5 * (box.width + box.height))
-        if not is_outline and min(*across, *down) >= 0.3 and sum(across) + sum(down) >= 2.8:
-            longest = length.argmax()
-            panels.append(Panel(box, int(grey[row[longest], left[longest]])))
-    return panels
+    sizes = corners[:, 2:] - corners[:, :2]
+    more_than_a_line = np.bincount(owners, lengths) > 2.2 * sizes.sum(axis=1)
+    for index in np.flatnonzero((sizes >= least).all(axis=1) & more_than_a_line):
+        own = np.flatnonzero(owners == index)
+        yield Runs(rows[own], lefts[own], lefts[own] + lengths[own])
 
 
 def _groups(count: int, first: Numbers, second: Numbers) -> Numbers:

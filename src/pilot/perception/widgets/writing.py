@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 
 from pilot.core.geometry import Box
 from pilot.perception.ink import FAINT, Ink
-from pilot.perception.widgets.shapes import Blobs, Grey, commonest, contrast, part, stretches
+from pilot.perception.widgets.shapes import Blobs, Grey, Mask, commonest, contrast, part, stretches
 
 VISIBLE = 16
 _LOWEST_TEXT, _TALLEST_TEXT = 5, 44
@@ -74,15 +76,24 @@ def lines_of(pieces: Sequence[Piece]) -> list[list[Piece]]:
 def writing_on(pixels: Grey, shade: int, holes: Sequence[Box]) -> tuple[list[Piece], list[Box]]:
     """The text on a panel apart from the panels in it, and the outlines of everything that is not text."""
     ink = contrast(pixels, shade)
-    marked = ink > VISIBLE
     for hole in holes:
-        part(marked, hole.grown(1))[:] = True
+        part(ink, hole.grown(1))[:] = 255
+    return _writing_in(ink.tobytes(), ink.shape, tuple(holes))
+
+
+# With its holes blanked, a panel stays the same while a field on it is filled in.
+@lru_cache(maxsize=128)
+def _writing_in(data: bytes, shape: tuple[int, ...], holes: tuple[Box, ...]) -> tuple[list[Piece], list[Box]]:
+    ink = np.frombuffer(data, np.uint8).reshape(shape)
+    marked = ink > VISIBLE
     blobs = Blobs(marked)
+    if _free_captions(marked, blobs):
+        blobs = Blobs(marked)
     letters = blobs.heights[(blobs.heights >= _LOWEST_TEXT) & (blobs.heights <= _TALLEST_TEXT)]
     usual = int(np.sort(letters)[len(letters) * 3 // 5]) if len(letters) else 0
     drawn = (blobs.heights > _TALLEST_TEXT) | ((blobs.heights < _LOWEST_TEXT) & (blobs.widths > 40))
-    drawn |= (blobs.heights >= len(pixels) - 1) & (blobs.corners[:, 0] == 0)
     left, top, right, bottom = blobs.corners.T
+    drawn |= (blobs.widths <= 2) & ((right == shape[1]) | (blobs.heights == shape[0]))
     for hole in holes:
         drawn |= (left <= hole.x) & (top <= hole.y) & (right >= hole.right) & (bottom >= hole.bottom)
     pieces = list(_cut(ink * blobs.pixels(~drawn), 0, 0, usual))
@@ -91,14 +102,36 @@ def writing_on(pixels: Grey, shade: int, holes: Sequence[Box]) -> tuple[list[Pie
 
 def typed_in(pixels: Grey, shade: int) -> list[Piece]:
     """The lines in a field, as they would look without the focus."""
-    ink = _without_highlight(pixels, shade)
+    return _lines_in(pixels.tobytes(), pixels.shape, shade)
+
+
+@lru_cache(maxsize=128)
+def _lines_in(data: bytes, shape: tuple[int, ...], shade: int) -> list[Piece]:
+    ink = _without_highlight(np.frombuffer(data, np.uint8).reshape(shape), shade)
     ink[ink <= VISIBLE] = 0
     lines = []
     for top, bottom in _bands(ink):
-        line = trimmed(_without_caret(ink[top:bottom]), 0, top)
-        if line and line.ink.max() > FAINT:
+        line = trimmed(_without_caret(ink[top:bottom], len(ink)), 0, top)
+        if line:
             lines.append(line)
     return lines
+
+
+def _free_captions(marked: Mask, blobs: Blobs) -> bool:
+    """Rub out a frame's top line where its caption touches it. Says whether there was one."""
+    freed = False
+    for index in np.flatnonzero(blobs.widths > 2 * _TALLEST_TEXT):
+        left, top, right, bottom = blobs.corners[index].tolist()
+        own = blobs.pixels(np.arange(len(blobs.widths)) == index)[top : min(top + 20, bottom), left:right]
+        counts = own.sum(axis=1)
+        line = int((counts > 0.6 * counts.max()).argmax())
+        if line >= 2 and counts[line] > _TALLEST_TEXT and counts[:line].max() < 16:
+            bare = own[line : line + 2].any(axis=0) & ~own[:line].any(axis=0) & ~own[line + 2 : line + 6].any(axis=0)
+            for start, end in stretches(bare):
+                if end - start > 3:
+                    marked[top + line : top + line + 2, left + start : left + end] = False
+                    freed = True
+    return freed
 
 
 def _cut(ink: Ink, x: int, y: int, usual: int) -> Iterator[Piece]:
@@ -109,7 +142,7 @@ def _cut(ink: Ink, x: int, y: int, usual: int) -> Iterator[Piece]:
         if len(columns) > 1:
             for left, right in columns:
                 yield from _cut(band[:, left:right], x + left, y + top, usual)
-        elif (piece := trimmed(band, x, y + top)) and piece.ink.max() > FAINT and piece.box.width > 1:
+        elif (piece := trimmed(band, x, y + top)) and piece.ink.max() > FAINT and piece.box.height >= _LOWEST_TEXT:
             yield piece
 
 
@@ -120,7 +153,17 @@ def _bands(ink: Ink) -> list[tuple[int, int]]:
         if bands and top - bands[-1][1] <= 2 and min(bottom - top, bands[-1][1] - bands[-1][0]) < _LOWEST_TEXT - 1:
             top = bands.pop()[0]
         bands.append((top, bottom))
-    return bands
+    return [line for top, bottom in bands for line in pairwise([top, *_seams(ink[top:bottom], top), bottom])]
+
+
+def _seams(band: Ink, top: int) -> list[int]:
+    """Where lines meet with no blank row between them, as the tails of one reach the capitals of the next."""
+    if len(band) < 18:
+        return []
+    joins = ((band[1:] > FAINT) & (band[:-1] > FAINT)).sum(axis=1)
+    thin = [it for it in stretches(joins <= 0.15 * joins.max()) if it[0] >= 6 and it[1] <= len(joins) - 6]
+    seams = [start + int(joins[start:end].argmin()) for start, end in thin]
+    return [top + it + 1 for it in seams if joins[it] <= 0.04 * joins.max()]
 
 
 def _without_highlight(pixels: Grey, shade: int) -> Ink:
@@ -130,15 +173,18 @@ def _without_highlight(pixels: Grey, shade: int) -> Ink:
         block = part(pixels, box)
         fill = commonest(block)
         same = block == fill
-        if fill != shade and same.mean() > 0.45 and same[0].mean() > 0.6 and same[-1].mean() > 0.6:
-            # What is left of the field's own shade is the letters', unless it lies along the edge.
+        if fill != shade and same.mean() > 0.3 and same[-2:].mean(axis=1).max() > 0.7 and (block != shade).mean() > 0.8:
             inner = contrast(block, fill)
-            inner[:, (block == block[0]).all(axis=0)] = 0
+            # The highlight's bevel, and the caret at either end of it.
+            for x in (0, 1, -3, -2, -1):
+                inner[:, x] *= np.ptp(block[2:-2, x]) > 0
+            for y in (0, -1):
+                inner[y] *= np.ptp(block[y, 2:-3]) > 0 if box.width > 5 else False
             part(ink, box)[:] = inner
     return ink
 
 
-def _without_caret(line: Ink) -> Ink:
+def _without_caret(line: Ink, room: int) -> Ink:
     """A caret is a bar of one shade from above the tallest letter to below the baseline."""
     solid = stretches((line == line[0]).all(axis=0) & (line[0] > FAINT))
     if len(solid) != 1 or solid[0][1] - solid[0][0] > _WIDEST_CARET or len(line) < 2 * _LOWEST_TEXT:
@@ -148,4 +194,6 @@ def _without_caret(line: Ink) -> Ink:
     if not rest.any():
         return rest
     depths = (rest[::-1, rest.any(axis=0)] > 0).argmax(axis=0)
-    return rest if np.median(depths) >= 2 and (rest[0] > FAINT).sum() == 0 else line
+    # In a tight font capitals reach as high as the caret, but the stem of a p does not fill the field.
+    stands_clear = rest[0].max() <= FAINT or len(line) >= room - 4
+    return rest if np.median(depths) >= 2 and stands_clear else line
