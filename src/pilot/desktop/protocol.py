@@ -75,6 +75,15 @@ class Settling:
 
 
 @dataclass(frozen=True)
+class Glimpse:
+    """The band of the screen around a click, taken as soon as the button was down."""
+
+    at: float
+    box: Box
+    bgrx: bytes = field(repr=False)
+
+
+@dataclass(frozen=True)
 class PersonInput:
     """Input that Pilot did not send. A modifier, a dead key or an unfinished compose sequence is none by itself."""
 
@@ -86,6 +95,7 @@ class PersonInput:
     text: str = field(default="", repr=False)
     """What a key types, if it does."""
     point: Point = field(default=Point(0, 0))
+    glimpse: Glimpse | None = None
 
 
 @dataclass(frozen=True)

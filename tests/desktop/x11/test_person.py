@@ -83,5 +83,5 @@ async def test_the_watch_and_its_hold_on_a_key_end_with_the_call(desktop, form):
     await desktop.press(("f12",), 1)
     await eventually(lambda: form.events("key")[-1:] and form.events("key")[-1]["key"] == "F12")
     assert [it["key"] for it in form.events("key")].count("F12") == 1
-    with pytest.raises(DesktopError, match="Nobody"):
+    with pytest.raises(DesktopError, match="not being watched"):
         await desktop.activity(0)

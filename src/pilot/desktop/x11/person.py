@@ -17,9 +17,9 @@ from Xlib.ext import record, xtest
 from Xlib.protocol import request
 
 from pilot.core.errors import DesktopError
-from pilot.core.geometry import Point
-from pilot.desktop.protocol import Activity, Keys, PersonInput
-from pilot.desktop.x11.connection import ANSWER_TIMEOUT, Connection, open_display
+from pilot.core.geometry import Box, Point
+from pilot.desktop.protocol import Activity, Glimpse, Keys, PersonInput
+from pilot.desktop.x11.connection import ANSWER_TIMEOUT, Connection, answer, open_display
 from pilot.desktop.x11.damage import Damage
 from pilot.desktop.x11.keymap import Keymap, keysym_of
 from pilot.desktop.x11.symbols import Symbols
@@ -30,6 +30,7 @@ _WHEEL = {4: "up", 5: "down", 6: "left", 7: "right"}
 _MODIFIERS = {"ctrl": X.ControlMask, "shift": X.ShiftMask, "alt": X.Mod1Mask, "super": X.Mod4Mask}
 _LOCK_STATES = (0, X.LockMask, X.Mod2Mask, X.LockMask | X.Mod2Mask)
 _CHANGE_KEYBOARD_MAPPING, _FAKE_INPUT, _ENABLE_CONTEXT = 100, 2, 5
+_BAND_HEIGHT = 48
 _REPLY = struct.Struct("=BBxxI4xI16x")
 _EVENT = struct.Struct("=BBxxI12xhh4xH2x")
 
@@ -42,6 +43,7 @@ class _Event(NamedTuple):
     y: int
     state: int
     borrowed: tuple[int, ...]
+    glimpse: Glimpse | None
 
 
 class PersonWatch:
@@ -65,7 +67,9 @@ class PersonWatch:
     async def activity(self, patience: float) -> Activity:
         async with self._changing:
             if (recording := self._recording) is None:
-                raise DesktopError("Nobody's input is being watched on this desktop.")
+                raise DesktopError(
+                    "This desktop's input is not being watched, or its X server has ended the recording."
+                )
         if patience:
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(recording.has_events.wait(), patience)
@@ -120,6 +124,7 @@ class _Recording:
         self._x = x
         self._reader = reader
         self._symbols = Symbols()
+        self._noting = asyncio.Lock()
         self._events: list[_Event] = []
         self._borrowed: dict[int, tuple[int, ...]] = {}
         self._held_by_pilot: set[tuple[int, int]] = set()
@@ -138,14 +143,15 @@ class _Recording:
             raise DesktopError(f"The X server of {self._x.name} refused to record input. Use a sandbox.")
         if kind == 1 and category == record.FromServer:
             for fields in _EVENT.iter_unpack(data):
-                self._note_event(_Event._make((*fields, self._borrowed.get(fields[1], ()))))
+                await self._note_event(_Event._make((*fields, self._borrowed.get(fields[1], ()), None)))
         while kind == 1 and category == record.FromClient and data:
             size = 4 * struct.unpack_from("=H", data, 2)[0] or len(data)
             self._note_request(data[:size], client)
             data = data[size:]
 
     async def take(self) -> tuple[PersonInput, ...]:
-        events, self._events = self._events, []
+        async with self._noting:
+            events, self._events = self._events, []
         self.has_events.clear()
         # Read each time, since the layout follows whichever keyboard was used last.
         layout = await Layout.read(self._x) if any(it.type == X.KeyPress for it in events) else None
@@ -159,15 +165,25 @@ class _Recording:
         elif data[4] in (X.KeyPress, X.ButtonPress) and client == self._x.display.display.info.resource_id_base:
             self._held_by_pilot.add((data[4], data[5]))
 
-    def _note_event(self, event: _Event) -> None:
+    async def _note_event(self, event: _Event) -> None:
         released = event.type in (X.KeyRelease, X.ButtonRelease)
         press = event.type - released, event.detail
         if press in self._held_by_pilot:
             if released:
                 self._held_by_pilot.remove(press)
         elif event.type != X.KeyRelease:
-            self._events.append(event)
+            async with self._noting:
+                clicked = event.type == X.ButtonPress and event.detail in _BUTTONS
+                self._events.append(event._replace(glimpse=await self._glimpse(event.y)) if clicked else event)
             self.has_events.set()
+
+    async def _glimpse(self, y: int) -> Glimpse | None:
+        width, height = self._x.size
+        box = Box.from_corners(0, max(y - _BAND_HEIGHT // 2, 0), width, min(y + _BAND_HEIGHT // 2, height))
+        everything = {"format": X.ZPixmap, "drawable": self._x.root, "plane_mask": 0xFFFFFFFF}
+        question = self._x.ask(request.GetImage, **everything, **box._asdict())
+        now, image = await self._x.sync(), answer(question)
+        return Glimpse(now / 1000, box, bytes(image.data)) if image and len(image.data) == 4 * box.area else None
 
     def _key(self, event: _Event, layout: Layout) -> PersonInput | None:
         held, at = _modifiers(event), event.time / 1000
@@ -189,8 +205,8 @@ class _Recording:
 def _button(event: _Event) -> PersonInput | None:
     at, held, point = event.time / 1000, _modifiers(event), Point(event.x, event.y)
     if event.detail in _BUTTONS:
-        down = event.type == X.ButtonPress
-        return PersonInput("button_down" if down else "button_up", at, _BUTTONS[event.detail], held, point=point)
+        down, name = event.type == X.ButtonPress, _BUTTONS[event.detail]
+        return PersonInput("button_down" if down else "button_up", at, name, held, point=point, glimpse=event.glimpse)
     if event.detail in _WHEEL and event.type == X.ButtonPress:
         return PersonInput("scroll", at, _WHEEL[event.detail], held, point=point)
     return None

@@ -1,0 +1,1 @@
+"""Record a person's demonstration as the events of an ordinary run."""
