@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
@@ -99,7 +100,7 @@ class Action(BaseModel, ABC):
         return {name: given[name] for name in (*self.positional, *given) if name in given}
 
     def __str__(self) -> str:
-        return f"{self.verb}({', '.join(f'{name}={_literal(value)}' for name, value in self.arguments.items())})"
+        return call_text(self.verb, self.arguments)
 
     def aims(self) -> list[Aim]:
         """The targets that must be found before it runs."""
@@ -148,6 +149,10 @@ class Targeted(Action):
 
     def aims(self) -> list[Aim]:
         return [self.aim] if self.aim else []
+
+
+def call_text(verb: str, arguments: Mapping[str, JsonValue]) -> str:
+    return f"{verb}({', '.join(f'{name}={_literal(value)}' for name, value in arguments.items())})"
 
 
 def _literal(value: JsonValue) -> str:

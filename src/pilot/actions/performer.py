@@ -46,7 +46,6 @@ class Cue:
 
     find: Finding
     """Takes the place of the action's own targets."""
-    text: str
     commit: bool = False
     approved: bool = False
 
@@ -84,8 +83,7 @@ class Performer:
     async def perform(self, written: Action, cue: Cue | None = None) -> Performed:
         """Raises `NeedsPersonError` if the action has to wait for someone."""
         call = _call_of(written)
-        if cue:
-            call = call.model_copy(update={"text": cue.text, "replayed": True})
+        call.replayed = cue is not None
         try:
             action = written.filled(self.values)
             attempt = await self._prepare(action, written, cue)
@@ -184,7 +182,7 @@ class Performer:
 
 
 def _writes(call: ActionCall, before: Observation) -> bool:
-    focused = before.focused and target_of(before.focused, before.snapshot)
+    focused = target_of(before.focused, before.snapshot) if before.focused else None
     return is_commit(call.name, call.arguments, call.targets[0] if call.targets else focused)
 
 

@@ -44,6 +44,11 @@ class Senses:
         self._settings = settings
         self._kept: WeakSet[Observation] = WeakSet()
 
+    @property
+    def now(self) -> Observation:
+        assert self.latest is not None
+        return self.latest
+
     async def look(self) -> Observation:
         # A replay glances too often for each glance to be worth an event.
         with nullcontext() if self.brisk else self._events.span("observe"):
@@ -87,6 +92,10 @@ class Senses:
                 if result := test(observation):
                     break
             return result
+        return await self.watch_at_rest(test, patience, since)
+
+    async def watch_at_rest(self, test: Callable[[Observation], T], patience: float, since: int | None = None) -> T:
+        """`watch`, even for brisk senses."""
         deadline = time.monotonic() + patience
         self.restless = False
         while True:
@@ -100,6 +109,10 @@ class Senses:
             torn = not self.restless and await self._moved_since(since)
             if (result and not torn) or time.monotonic() >= deadline + (self._settings.settle_timeout if torn else 0):
                 return result
+
+    async def rest(self) -> Observation:
+        """The screen, once it has stopped changing."""
+        return await self.watch_at_rest(lambda it: it, 0, await self._desktop.change_mark())
 
     async def _comes_to_rest(self, since: int, patience: float) -> bool:
         """Read ahead in the silence that proves rest, so that little is left to read once it is proved."""

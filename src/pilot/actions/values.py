@@ -79,6 +79,10 @@ def names_in(text: str) -> list[str]:
     return list(dict.fromkeys(name for name in found if name and not _TODAY.fullmatch(name)))
 
 
+def dates_in(text: str) -> list[str]:
+    return [it["name"] for it in PLACEHOLDER.finditer(text) if _TODAY.fullmatch(it["name"] or "")]
+
+
 def _track_quoting(enclosing: list[str], token: str) -> None:
     inside = enclosing[-1]
     if token == inside:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import asyncio
 import io
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import date
 
 import PIL.Image
@@ -30,6 +30,10 @@ class Assignment:
     info: DesktopInfo
     applications: Sequence[str] = ()
     secrets: Sequence[str] = ()
+    values: Mapping[str, str] = field(default_factory=dict)
+    is_first_of_many: bool = False
+    """Its actions are to be replayed for other values."""
+    playbooks: Sequence[str] = ()
 
 
 class Briefing:
@@ -57,6 +61,9 @@ class Briefing:
             info=self._assignment.info,
             applications=self._assignment.applications,
             secrets=["{{" + name + "}}" for name in self._assignment.secrets],
+            given=[f"{{{name}}} = {quoted(it, 2000)}" for name, it in self._assignment.values.items()],
+            is_first_of_many=self._assignment.is_first_of_many,
+            playbooks=self._assignment.playbooks,
             memory=self._memory,
             history=self._memory.history(),
         )

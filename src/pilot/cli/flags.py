@@ -24,7 +24,7 @@ def _in(panel: str, *names: str, **options: Any) -> Any:
 AsJson = Annotated[bool, Option("--json", help="Print one JSON value and nothing else.")]
 Config = Annotated[Path | None, Option(metavar="FILE", help="Settings, instead of pilot.yaml.", show_default=False)]
 Desktop = Annotated[
-    str | None, _in("Desktop", metavar="D", help="auto (default), local, sandbox, or a desktop's name.")
+    str | None, _in("Desktop", metavar="D", help="auto (default), local, sandbox, a desktop's name, or recording:FILE.")
 ]
 Open = Annotated[list[str] | None, _in("Desktop", "--open", metavar="COMMAND", help="Start this application first.")]
 Share = Annotated[list[str] | None, _in("Sandbox", metavar="DIR[:ro]", help="A folder that it sees, at the same path.")]
@@ -46,6 +46,13 @@ Approve = Annotated[ApprovalChoice | None, _in("Limits", help="For risky actions
 MaxSteps = Annotated[int | None, _in("Limits", min=1, metavar="N", help="The most replies from the model.")]
 MaxCost = Annotated[float | None, _in("Limits", metavar="USD", help="The most to spend on models.")]
 Timeout = Annotated[float | None, _in("Limits", metavar="SECONDS", help="The longest that the run may take.")]
+Rows = Annotated[Path | None, _in("Rows", metavar="FILE", help="Once for each row of a CSV or XLSX file.")]
+Key = Annotated[str | None, _in("Rows", metavar="COLUMN", help="What identifies a row. By default, its content.")]
+Again = Annotated[bool, _in("Rows", "--again", help="Also do the rows that were finished before.")]
+Ignore = Annotated[list[str] | None, _in("Rows", metavar="COLUMN", help="A column with no bearing on the job.")]
+Out = Annotated[Path | None, _in("Results", metavar="FILE", help="Each row's outcome, as .csv, .xlsx or .json.")]
+Junit = Annotated[Path | None, _in("Results", metavar="FILE", help="The outcome as JUnit XML.")]
+OnFinish = Annotated[str | None, _in("Results", metavar="COMMAND", help="Run at the end, with the JSON as input.")]
 
 
 def variables_in(assignments: list[str] | None) -> dict[str, str]:
@@ -53,3 +60,13 @@ def variables_in(assignments: list[str] | None) -> dict[str, str]:
         if "=" not in text:
             raise UsageError(f"--env {text} has no value. Write --env KEY=VALUE.")
     return dict(text.split("=", 1) for text in assignments or ())
+
+
+def assignments_in(assignments: list[str] | None, flag: str, form: str) -> dict[str, str]:
+    values: dict[str, str] = {}
+    for text in assignments or ():
+        key, equals, value = text.partition("=")
+        if not (key.strip() and equals) or key.strip() in values:
+            raise UsageError(f"Cannot use {flag} {text[:80]}. Write {flag} {form}, once for each KEY.")
+        values[key.strip()] = value
+    return values

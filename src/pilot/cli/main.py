@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from pilot.cli import bench, cu, demo, desktops, doctor, hands, runs, tasks, teach
+from pilot.cli import bench, cu, demo, desktops, doctor, hands, playbooks, runs, tasks, teach
 from pilot.cli.terminal import STOPPED, is_verbose, print_json
 from pilot.core.errors import PilotError, UsageError
 
@@ -25,6 +25,7 @@ app = typer.Typer(
 for command in (tasks.run, tasks.resume, demo.demo, doctor.doctor, hands.observe, hands.act, hands.locate):
     app.command()(command)
 app.command()(teach.teach)
+app.add_typer(playbooks.app, name="playbook")
 app.add_typer(desktops.app, name="desktop")
 app.add_typer(runs.app, name="runs")
 app.add_typer(cu.app, name="cu")

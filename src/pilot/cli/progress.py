@@ -7,13 +7,14 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from rich.console import Console
+from rich.console import Console, Group, RenderableType
 from rich.live import Live
 from rich.padding import Padding
 from rich.spinner import Spinner
 from rich.table import Table
 from rich.text import Text
 
+from pilot.cli.row_progress import RowBar
 from pilot.core.events import (
     ActionFinished,
     ActionStarted,
@@ -23,6 +24,7 @@ from pilot.core.events import (
     Noticed,
     Observed,
     PersonNeeded,
+    RowFinished,
     RunFinished,
     RunStarted,
     SpanEnded,
@@ -63,11 +65,18 @@ class Progress:
         self._since = time.monotonic()
         self._actions_left = 0
         self._paused = False
+        self._run_id = ""
+        self._bar: RowBar | None = None
 
     def __call__(self, event: Event) -> None:
-        for line in progress_lines(event, self._verbose):
-            self._console.print(line)
-        if isinstance(event, RunFinished):
+        if isinstance(event, RunStarted) and event.parent_id is None:
+            self._run_id, self._bar = event.run_id, RowBar(event.rows) if event.rows else None
+        if isinstance(event, RowFinished) and self._bar:
+            self._bar.note(event)
+        if self._is_worth_a_line(event):
+            for line in progress_lines(event, self._verbose):
+                self._console.print(line)
+        if isinstance(event, RunFinished) and event.run_id == (self._run_id or event.run_id):
             self.close()
         elif waiting_for := self._next_wait(event):
             if waiting_for != self._waiting_for:
@@ -89,6 +98,21 @@ class Progress:
         self._waiting_for = ""
         self._clear()
 
+    def _is_worth_a_line(self, event: Event) -> bool:
+        """In a batch, a replayed row that goes well only moves the bar."""
+        if self._bar is None or self._verbose:
+            return True
+        match event:
+            case RowFinished(row=row):
+                return row.status not in ("succeeded", "unverified") or not (
+                    row.skipped or self._console.is_interactive
+                )
+            case RunStarted():
+                return event.parent_id is None
+            case ActionFinished():
+                return not event.replayed
+        return not isinstance(event, Verified)
+
     def _next_wait(self, event: Event) -> str:
         """What the run waits for after this event, or nothing if that has not changed."""
         match event:
@@ -98,6 +122,8 @@ class Progress:
                 self._actions_left = len(event.actions)
             case ActionStarted():
                 return "Verifying" if event.name == "done" else one_line(event.text, _SHORT)
+            case ActionFinished(replayed=True) | RowFinished():
+                return "Replaying"
             case ActionFinished() if event.outcome in ("refused", "failed"):
                 self._actions_left = 0
             case ActionFinished() if event.name == "done":
@@ -105,7 +131,7 @@ class Progress:
                 return "Verifying"
             case ActionFinished():
                 self._actions_left -= 1
-            case Observed() if self._waiting_for == _PREPARING:
+            case Observed() if self._waiting_for == _PREPARING and not self._bar:
                 self._actions_left = 0
             case Verified() if not event.passed:
                 self._actions_left = 0
@@ -121,10 +147,10 @@ class Progress:
             )
             self._live.start(refresh=True)
 
-    def _spinner_line(self) -> Spinner:
+    def _spinner_line(self) -> RenderableType:
         waited = f" {time.monotonic() - self._since:.0f} s"
         self._spinner.text = Text(one_line(self._waiting_for, max(10, self._console.width - 12)) + waited, "dim")
-        return self._spinner
+        return Group(self._bar, self._spinner) if self._bar else self._spinner
 
     def _clear(self) -> None:
         if self._live:
@@ -155,6 +181,9 @@ def progress_lines(event: Event, verbose: bool = False) -> Iterator[Text]:
             yield _outcome_line(what, verdict(event.passed), one_line(event.reason, limit))
         case PersonNeeded():
             yield _outcome_line(one_line(event.action, limit), "halted", one_line(event.question, limit))
+        case RowFinished(row=row):
+            reason = "" if row.status == "succeeded" and not verbose else one_line(row.reason, 2 * limit)
+            yield _outcome_line(f"Row {row.row} of {event.of_rows}", row.status, reason)
         case Noticed():
             yield Text(one_line(event.text, _VERBOSE), "yellow")
         case _ if verbose and (figures := _figures(event)):
@@ -178,8 +207,11 @@ def print_result(result: RunResult) -> None:
             console.print(Padding.indent(_table(grid), len(_INDENT)), soft_wrap=False)
         else:
             console.print(Text.assemble(heading, " ", _hanging(value_text(value))))
+    for repair in result.repairs:
+        instead = one_line(", ".join(repair.actions), _SHORT) or "left out"
+        console.print(Text(f"  Repaired {one_line(repair.step, _SHORT)}: {instead}"))
     totals = [
-        counted(result.steps, "step"),
+        counted(result.steps, "step") + (f" ({result.replayed_steps:,} replayed)" if result.replayed_steps else ""),
         counted(result.model_calls, "model call"),
         counted(result.input_tokens + result.output_tokens, "token"),
         f"cost {dollars(result.cost_usd)}",
@@ -196,6 +228,8 @@ def _opening(event: RunStarted) -> Text:
         ("  Model: ", "dim"), (one_line(event.model, _SHORT), "bold"),
         ("  Resuming run: " if event.resumed else "  Run: ", "dim"), event.run_id,
     )  # fmt: skip
+    if event.playbook:
+        line.append_text(Text.assemble(("  Playbook: ", "dim"), (one_line(event.playbook, _SHORT), "bold")))
     if event.recorded:
         line.append("  The decisions are recorded ones, not a live model's.", "yellow")
     return line

@@ -21,13 +21,24 @@ from pilot.core.errors import UsageError
 
 if TYPE_CHECKING:
     from pilot.client.asynchronous import AsyncPilot
-    from pilot.core.events import Event
+    from pilot.core.events import Event, Subscriber
     from pilot.core.result import RunResult
 
 
 def run(
+    context: typer.Context,
     task: Annotated[str | None, typer.Argument(metavar="TASK", help="What to do, in your own words.")] = None,
     named_task: Annotated[str | None, typer.Option("--task", "--prompt", hidden=True)] = None,
+    no_replay: Annotated[
+        bool, typer.Option("--no-replay", help="Have the model do it, even if it was done before.")
+    ] = False,
+    rows: flags.Rows = None,
+    key: flags.Key = None,
+    again: flags.Again = False,
+    ignore: flags.Ignore = None,
+    out: flags.Out = None,
+    junit: flags.Junit = None,
+    on_finish: flags.OnFinish = None,
     desktop: flags.Desktop = None,
     open_first: flags.Open = None,
     share: flags.Share = None,
@@ -55,30 +66,33 @@ def run(
     """Do a task in real applications, and check that it is done."""
     if task is not None and named_task is not None:
         raise UsageError("Give the task once, in quotes.")
-    text = task or named_task or ""
+    text, arguments = task or named_task or "", run_arguments(context)
     carry_out(
-        lambda pilot: pilot.run(
-            text, check=check, verify=verify, max_steps=max_steps, max_cost=max_cost, timeout=timeout
-        ),
-        as_json=as_json,
-        view=view,
-        desktop=desktop,
-        open=open_first or (),
-        share=share or (),
-        profile=profile,
-        size=size,
-        offline=offline,
-        env=flags.variables_in(env),
-        isolation=not no_isolation,
-        model=model,
-        provider=provider,
-        base_url=base_url,
-        record_llm=record_llm,
-        replay_llm=replay_llm,
-        secrets=secret or (),
-        approve=approve and approve.value,
-        config=config,
+        lambda pilot: pilot.run(text, replay=False if no_replay else None, **arguments), **pilot_arguments(context)
     )
+
+
+def run_arguments(context: typer.Context) -> dict[str, Any]:
+    """From the flags that `run` and `playbook run` share, those that are about the one run."""
+    names = ("check", "verify", "max_steps", "max_cost", "timeout", "rows", "key", "again", "out", "junit", "on_finish")
+    return {name: context.params[name] for name in names} | {"ignore": context.params["ignore"] or ()}
+
+
+def pilot_arguments(context: typer.Context) -> dict[str, Any]:
+    """The others, for `carry_out`."""
+    given = context.params
+    names = (
+        "as_json", "view", "desktop", "profile", "size", "offline", "model", "provider", "base_url", "record_llm",
+        "replay_llm", "config",
+    )  # fmt: skip
+    return {name: given[name] for name in names} | {
+        "open": given["open_first"] or (),
+        "share": given["share"] or (),
+        "env": flags.variables_in(given["env"]),
+        "isolation": not given["no_isolation"],
+        "secrets": given["secret"] or (),
+        "approve": given["approve"] and str(given["approve"]),
+    }
 
 
 def resume(
@@ -129,7 +143,12 @@ def resume(
 
 
 def carry_out(
-    work: Callable[[AsyncPilot], Awaitable[RunResult]], *, as_json: bool, view: bool, **options: Any
+    work: Callable[[AsyncPilot], Awaitable[RunResult]],
+    *,
+    as_json: bool,
+    view: bool,
+    on_event: Subscriber | None = None,
+    **options: Any,
 ) -> NoReturn:
     """Show a run's progress and its result, and exit with its code."""
     from pilot.cli.progress import Progress, print_result
@@ -140,17 +159,20 @@ def carry_out(
     # From the events, because a run that is stopped returns nothing.
     results: list[RunResult] = []
 
-    def on_event(event: Event) -> None:
+    def follow(event: Event) -> None:
         progress(event)
         if isinstance(event, RunFinished):
-            results.append(event.result)
+            # A batch ends after its rows.
+            results[:] = [event.result]
+        if on_event:
+            on_event(event)
 
     async def ask(question: str) -> str:
         with progress.paused():
             return await ask_on_terminal(question)
 
     async def session() -> RunResult:
-        async with AsyncPilot(**options, on_event=on_event, ask=ask if has_person() else None) as pilot:
+        async with AsyncPilot(**options, on_event=follow, ask=ask if has_person() else None) as pilot:
             if view:
                 await pilot.view()
             return await work(pilot)

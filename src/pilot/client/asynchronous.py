@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Self
+from collections.abc import Mapping
+from typing import Self, Unpack
 
 from pilot.client.base import BasePilot, limits
 from pilot.client.engine import Location
+from pilot.client.options import PathLike, RunArguments, run_options
 from pilot.core.result import ActionResult, RunResult
 from pilot.desktop.viewer import Viewer
 from pilot.llm import LLM
@@ -26,9 +28,35 @@ class AsyncPilot(BasePilot):
         max_steps: int | None = None,
         max_cost: float | None = None,
         timeout: float | None = None,
+        replay: bool | None = None,
+        **arguments: Unpack[RunArguments],
     ) -> RunResult:
-        """Do a task. Whatever goes wrong once it has started is in the result, and is not raised."""
-        return await self._engine.run(task, check, verify, limits(max_steps, max_cost, timeout))
+        """Do a task, or do it for each of `rows`. Whatever goes wrong once it has started is in the result."""
+        options = run_options(check, verify, arguments)
+        return await self._engine.run(task, options, replay, limits(max_steps, max_cost, timeout))
+
+    async def run_playbook(
+        self,
+        playbook: PathLike,
+        values: Mapping[str, object] | None = None,
+        *,
+        use_model: bool = True,
+        check: str | None = None,
+        verify: str | None = None,
+        max_steps: int | None = None,
+        max_cost: float | None = None,
+        timeout: float | None = None,
+        **arguments: Unpack[RunArguments],
+    ) -> RunResult:
+        """Replay a stored playbook or a file. With `use_model`, a model repairs a step that no longer works."""
+        options, bounds = run_options(check, verify, arguments), limits(max_steps, max_cost, timeout)
+        return await self._engine.run_playbook(playbook, values, use_model, options, bounds)
+
+    async def save_playbook(
+        self, run: str, name: str, params: Mapping[str, object] | None = None, *, check: str | None = None
+    ) -> str:
+        """Store a run that succeeded as a playbook, and return its YAML. `params` maps names to examples."""
+        return await self._engine.save_playbook(run, name, params, check)
 
     async def resume(
         self,

@@ -12,7 +12,7 @@ from typing import Any
 from pilot.actions.custom import tools_of
 from pilot.actions.person import Ask
 from pilot.client.engine import Engine
-from pilot.client.options import DesktopOptions
+from pilot.client.options import DesktopOptions, PathLike
 from pilot.client.seat import stand_in
 from pilot.client.workshop import Workshop
 from pilot.core.config import load_settings, load_variables, overridden
@@ -22,8 +22,6 @@ from pilot.core.secrets import Secrets
 from pilot.core.settings import Approval
 from pilot.desktop.spec import Share
 from pilot.llm import LLM, Model
-
-PathLike = str | os.PathLike[str]
 
 
 class BasePilot:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Self
+from typing import Self, Unpack
 
 from pilot.client.background import BackgroundLoop
 from pilot.client.base import BasePilot, limits
 from pilot.client.engine import Location
+from pilot.client.options import PathLike, RunArguments, run_options
 from pilot.core.result import ActionResult, RunResult
 from pilot.desktop.viewer import Viewer
 from pilot.llm import LLM, Message, Reply, Role, ToolSpec
@@ -49,8 +50,32 @@ class Pilot(BasePilot):
         max_steps: int | None = None,
         max_cost: float | None = None,
         timeout: float | None = None,
+        replay: bool | None = None,
+        **arguments: Unpack[RunArguments],
     ) -> RunResult:
-        return self._loop.wait_for(self._engine.run(task, check, verify, limits(max_steps, max_cost, timeout)))
+        options = run_options(check, verify, arguments)
+        return self._loop.wait_for(self._engine.run(task, options, replay, limits(max_steps, max_cost, timeout)))
+
+    def run_playbook(
+        self,
+        playbook: PathLike,
+        values: Mapping[str, object] | None = None,
+        *,
+        use_model: bool = True,
+        check: str | None = None,
+        verify: str | None = None,
+        max_steps: int | None = None,
+        max_cost: float | None = None,
+        timeout: float | None = None,
+        **arguments: Unpack[RunArguments],
+    ) -> RunResult:
+        options, bounds = run_options(check, verify, arguments), limits(max_steps, max_cost, timeout)
+        return self._loop.wait_for(self._engine.run_playbook(playbook, values, use_model, options, bounds))
+
+    def save_playbook(
+        self, run: str, name: str, params: Mapping[str, object] | None = None, *, check: str | None = None
+    ) -> str:
+        return self._loop.wait_for(self._engine.save_playbook(run, name, params, check))
 
     def resume(
         self,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import os
 import time
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
@@ -14,9 +15,8 @@ from pilot.actions.base import Action
 from pilot.actions.person import Person
 from pilot.actions.senses import Senses
 from pilot.actions.values import Values
-from pilot.client.options import RunOptions, channels_for, checked_task
-from pilot.client.run import Earlier, Run
-from pilot.client.seat import Seat
+from pilot.client.options import Earlier, PathLike, RunOptions, channels_for, checked_task
+from pilot.client.seat import Seat, recording_path
 from pilot.client.turns import Turns
 from pilot.client.workshop import Workshop
 from pilot.core.config import changed_settings, overridden
@@ -60,15 +60,34 @@ class Engine:
         self._turns = Turns()
         self._viewers: list[Viewer] = []
 
-    async def run(self, task: str, check: str | None, verify: str | None, limits: Mapping[str, Any]) -> RunResult:
-        options = RunOptions(check=check, verify=channels_for(verify, check))
-        settings = overridden(self.workshop.settings, limits)
-        task, run_id = checked_task(task), new_run_id()
+    async def run(self, task: str, options: RunOptions, replay: bool | None, limits: Mapping[str, Any]) -> RunResult:
+        # Whoever scripts, records or replays a model's replies wants them asked for.
+        is_live = not (self.workshop.llm.recorded or self._cassettes["record_llm"])
+        options.replay = bool(replay) if replay is not None else is_live or options.rows is not None
+        options.learns = (is_live or bool(replay)) and not recording_path(self.workshop.desktop_options.desktop)
         with RunStore(pilot_home()) as store:
-            async with self._running(settings) as seat:
-                with store.claim(run_id):
-                    options = self._completed(options, settings, seat)
-                    return await Run(run_id, task, options, settings, self.workshop, seat, store, Earlier()).execute()
+            settings = overridden(self.workshop.settings, limits)
+            return await self._execute(new_run_id(), checked_task(task), options, settings, store)
+
+    async def run_playbook(
+        self,
+        playbook: PathLike,
+        values: Mapping[str, object] | None,
+        use_model: bool,
+        options: RunOptions,
+        limits: Mapping[str, Any],
+    ) -> RunResult:
+        options.playbook, options.use_model, options.replay = os.fspath(playbook), use_model, True
+        options.values = {name: str(it) for name, it in (values or {}).items()}
+        with RunStore(pilot_home()) as store:
+            return await self._execute(new_run_id(), "", options, overridden(self.workshop.settings, limits), store)
+
+    async def save_playbook(self, run: str, name: str, params: Mapping[str, object] | None, check: str | None) -> str:
+        from pilot.client.saving import save_playbook
+        from pilot.playbooks.files import playbook_text
+
+        examples = {key: str(it) for key, it in (params or {}).items()}
+        return playbook_text(await asyncio.to_thread(save_playbook, run, name, examples, check))
 
     async def resume(self, reference: str, answer: str | None, limits: Mapping[str, Any]) -> RunResult:
         with RunStore(pilot_home()) as store:
@@ -79,14 +98,40 @@ class Engine:
             earlier = Earlier(store.events(run_id, elements=False), store.result(run_id).seconds, answer)
             if answer is not None and not any(isinstance(event, PersonNeeded) for event in earlier.events):
                 raise UsageError(f"Run {run_id} asked no question. Resume it without an answer.")
-            with store.claim(run_id):
-                if len(store.events(run_id, elements=False)) != len(earlier.events):
-                    raise UsageError(f"Run {run_id} has just been resumed by another command.")
-                async with self._running(settings) as seat:
-                    options = self._completed(options, settings, seat)
-                    return await Run(
-                        run_id, started.task, options, settings, self.workshop, seat, store, earlier
-                    ).execute()
+            return await self._execute(run_id, started.task, options, settings, store, earlier)
+
+    async def _execute(
+        self,
+        run_id: str,
+        task: str,
+        options: RunOptions,
+        settings: Settings,
+        store: RunStore,
+        earlier: Earlier | None = None,
+    ) -> RunResult:
+        """All that can be a usage error comes first, so that a run that cannot start leaves no trace."""
+        # Imported here, so that `pilot observe` and `pilot act` do not wait for them.
+        from pilot.client.jobs import work_for
+        from pilot.client.run import Run
+        from pilot.playbooks.library import Library
+
+        if self._turns.is_held:
+            raise UsageError("A tool cannot start a run on the Pilot that called it. Use another Pilot.")
+        with Library(store.home) as library:
+            if book := library.open(options.playbook) if options.playbook else None:
+                task = book.playbook.task or f"Replay {book.playbook.name}"
+                options.playbook, options.check = book.reference, options.check or book.playbook.check
+                options.verify = options.verify if options.verify_given else channels_for(None, options.check)
+            self._complete(options, settings)
+            run = Run(run_id, task, options, settings, self.workshop, store, earlier or Earlier())
+            work = work_for(run, library, book)
+            async with self._running(warms=not run.playbook and options.use_model) as seat:
+                self._complete(options, settings)
+                options.desktop.desktop = seat.name
+                with store.claim(run_id):
+                    if earlier and len(store.events(run_id, elements=False)) != len(earlier.events):
+                        raise UsageError(f"Run {run_id} has just been resumed by another command.")
+                    return await run.execute(work)
 
     async def observe(self) -> Observation:
         seat = await self._ready_seat()
@@ -148,15 +193,11 @@ class Engine:
         return seat
 
     @asynccontextmanager
-    async def _running(self, settings: Settings) -> AsyncIterator[Seat]:
-        """All that can be a usage error comes first, so that a run that cannot start leaves no trace."""
-        if self._turns.is_held:
-            raise UsageError("A tool cannot start a run on the Pilot that called it. Use another Pilot.")
-        self.workshop.llm.validate(settings.agent.max_cost)
+    async def _running(self, *, warms: bool) -> AsyncIterator[Seat]:
         async with self._turns.take():
             seat = await self.workshop.seat()
             # The provider's library loads while the applications open. Whatever goes wrong recurs at the first call.
-            warming = asyncio.create_task(self.workshop.llm.warm_up())
+            warming = asyncio.create_task(self.workshop.llm.warm_up() if warms else asyncio.sleep(0))
             try:
                 with seat.driving():
                     seat.outdate_look()
@@ -165,13 +206,10 @@ class Engine:
                 warming.cancel()
                 await asyncio.gather(warming, return_exceptions=True)
 
-    def _completed(self, options: RunOptions, settings: Settings, seat: Seat) -> RunOptions:
-        chosen = {
-            "desktop": self.workshop.desktop_options.model_copy(update={"desktop": seat.name}),
-            "secrets": list(self.workshop.secrets.values),
-            "settings": changed_settings(settings),
-        }
-        return options.model_copy(update=chosen | self._cassettes)
+    def _complete(self, options: RunOptions, settings: Settings) -> None:
+        options.desktop = self.workshop.desktop_options.model_copy()
+        options.secrets, options.settings = list(self.workshop.secrets.values), changed_settings(settings)
+        options.record_llm, options.replay_llm = self._cassettes["record_llm"], self._cassettes["replay_llm"]
 
 
 def resumable(store: RunStore, reference: str) -> tuple[RunStarted, RunOptions]:
@@ -181,4 +219,6 @@ def resumable(store: RunStore, reference: str) -> tuple[RunStarted, RunOptions]:
         state = "is still running" if status == "running" else f"has ended as {status}"
         raise UsageError(f"Run {run_id} {state}. Only a halted, stopped or killed run can be resumed.")
     started = [event for event in store.events(run_id, observations=False) if isinstance(event, RunStarted)][-1]
+    if started.parent_id:
+        raise UsageError(f"Run {run_id} is one row of a batch. Go on with: pilot resume {started.parent_id}")
     return started, RunOptions.model_validate(started.options)

@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypedDict
 
 from pydantic import BaseModel, Field, JsonValue
 
 from pilot.core.errors import UsageError, suggestion
+from pilot.core.events import Event
 from pilot.verification.check import syntax_problem
+
+PathLike = str | os.PathLike[str]
 
 MAX_TASK_LENGTH = 50_000
 CHANNELS = ("visual",)
@@ -25,6 +31,34 @@ class DesktopOptions(BaseModel):
     isolation: bool = True
 
 
+@dataclass(frozen=True)
+class Earlier:
+    """The part of a run that came before it was resumed."""
+
+    events: Sequence[Event] = ()
+    seconds: float = 0.0
+    answer: str | None = None
+
+
+class RowOptions(BaseModel):
+    file: str
+    key: str | None = None
+    again: bool = False
+    ignore: list[str] = []
+
+
+class RunArguments(TypedDict, total=False):
+    """What `run` and `run_playbook` take beside their own arguments. They mean what the flags of those names mean."""
+
+    rows: PathLike | None
+    key: str | None
+    again: bool
+    ignore: Sequence[str]
+    out: PathLike | None
+    junit: PathLike | None
+    on_finish: str | None
+
+
 class RunOptions(BaseModel):
     version: Literal[1] = 1
     desktop: DesktopOptions = Field(default_factory=DesktopOptions)
@@ -38,6 +72,43 @@ class RunOptions(BaseModel):
     """Those that differ from the defaults, by dotted name."""
     record_llm: str | None = None
     replay_llm: str | None = None
+    verify_given: bool = False
+    """The user chose the channels, so they apply to replays too."""
+    playbook: str | None = None
+    """A name or a path, for `pilot playbook run`."""
+    values: dict[str, str] = {}
+    use_model: bool = True
+    replay: bool = False
+    """Playbooks may do what they can of a task."""
+    learns: bool = False
+    """The replay cache is in use. It is not where the model's replies are recorded, or come from a recording."""
+    rows: RowOptions | None = None
+    out: str | None = None
+    junit: str | None = None
+    on_finish: str | None = None
+
+
+def run_options(check: str | None, verify: str | None, given: RunArguments) -> RunOptions:
+    for name in given.keys() - RunArguments.__annotations__.keys():
+        raise TypeError(f"There is no argument {name}.{suggestion(name, RunArguments.__annotations__)}")
+    rows, out, junit = (
+        it and str(Path(it).absolute()) for it in (given.get("rows"), given.get("out"), given.get("junit"))
+    )
+    key, again, ignore = given.get("key"), given.get("again", False), given.get("ignore", ())
+    if not rows and (key or again or ignore):
+        raise UsageError("--key, --again and --ignore apply to rows. Give --rows FILE too.")
+    if (on_finish := given.get("on_finish")) and (problem := syntax_problem(on_finish)):
+        raise UsageError(f"--on-finish is not a valid shell command: {problem}")
+    ignored = [ignore] if isinstance(ignore, str) else list(ignore)
+    return RunOptions(
+        check=check,
+        verify=channels_for(verify, check),
+        verify_given=verify is not None,
+        rows=RowOptions(file=rows, key=key, again=again, ignore=ignored) if rows else None,
+        out=out or None,
+        junit=junit or None,
+        on_finish=on_finish,
+    )
 
 
 def checked_task(task: str) -> str:

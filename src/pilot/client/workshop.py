@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from pilot.actions.builtin import DESKTOP_ACTIONS
@@ -16,9 +17,12 @@ from pilot.actions.values import Values
 from pilot.agent.mind import AGENT_ACTIONS
 from pilot.client.options import DesktopOptions
 from pilot.client.seat import Seat, commands_to_open, take_seat
+from pilot.core.config import load_variables
+from pilot.core.errors import UsageError
 from pilot.core.events import EventStream, Subscriber
 from pilot.core.secrets import Secrets
 from pilot.core.settings import Settings, parse_size
+from pilot.desktop.spec import Share
 from pilot.grounding.vision import VisionGrounder
 from pilot.llm import LLM
 from pilot.perception.observer import Observer
@@ -37,10 +41,10 @@ class Workshop:
     def __post_init__(self) -> None:
         self.actions = Registry([*DESKTOP_ACTIONS, *map(action_for, self.tools)])
         self.agent_actions = Registry([*self.actions, *AGENT_ACTIONS])
-        self.has_worked = False
+        self.has_worked = self._has_opened = False
         self._unopened = commands_to_open(self.desktop_options)
         self._seat: Seat | None = None
-        self._observer: Observer | None = None
+        self._observers: dict[bool, Observer] = {}
         self._seating = asyncio.Lock()
 
     async def seat(self) -> Seat:
@@ -52,28 +56,79 @@ class Workshop:
     async def open_applications(self, seat: Seat) -> None:
         self.has_worked = True
         while self._unopened:
+            self._has_opened = True
             await seat.open(self._unopened.pop(0), self.settings.execution.open_timeout)
 
-    def observer(self, seat: Seat) -> Observer:
-        self._observer = self._observer or seat.observer(seat.desktop, self.settings.perception, self.secrets)
-        return self._observer
+    @property
+    def taken_seat(self) -> Seat:
+        assert self._seat is not None
+        return self._seat
+
+    @cached_property
+    def has_model(self) -> bool:
+        """A replay needs none. But a model that was asked for, and cannot be used, is a mistake to report."""
+        try:
+            self.llm.model_name()
+        except UsageError:
+            if self.settings.llm.reasoning_model or self.settings.llm.provider or self.settings.llm.base_url:
+                raise
+            return False
+        return True
+
+    def add_secrets(self, names: Sequence[str]) -> None:
+        self.secrets.include(Secrets.named([it for it in names if it not in self.secrets.values], load_variables()))
+
+    def share_by_default(self, folders: Sequence[str]) -> None:
+        options = self.desktop_options
+        if self._seat is None and not options.share and options.desktop in ("auto", "sandbox"):
+            options.share = [str(Share.parse(it)) for it in folders]
+
+    async def open_by_default(self, commands: Sequence[str]) -> None:
+        self._unopened = commands_to_open(self.desktop_options.model_copy(update={"open": commands}))
+        await self.taken_seat.require_programs(self._unopened)
+
+    async def restart(self) -> bool:
+        """Put a new sandbox in the place of Pilot's own. False for any other desktop, or where it would start empty."""
+        if self.taken_seat.name != "sandbox" or not self._has_opened:
+            return False
+        await self._leave_seat()
+        await self.seat()
+        return True
+
+    def observer(self, seat: Seat, *, widgets: bool = False) -> Observer:
+        if widgets not in self._observers:
+            self._observers[widgets] = seat.observer(
+                seat.desktop, self.settings.perception, self.secrets, widgets=widgets
+            )
+        return self._observers[widgets]
 
     def performer(
-        self, seat: Seat, events: EventStream, person: Person, values: Values, llm: LLM | None = None
+        self,
+        seat: Seat,
+        events: EventStream,
+        person: Person,
+        values: Values,
+        llm: LLM | None = None,
+        *,
+        brisk: bool = False,
     ) -> Performer:
         vision = None
         # A reasoning model that sees the screen can give a point itself, at no further cost.
         if llm and (self.settings.llm.grounding_model or self.settings.llm.text_only):
             vision = VisionGrounder(llm, self.settings.grounding, parse_size(self.settings.perception.max_image_size))
+        observer = self.observer(seat, widgets=brisk)
         return seat.performer(
-            seat.desktop, self.observer(seat), events, self.settings.execution, person, values, vision
+            seat.desktop, observer, events, self.settings.execution, person, values, vision, brisk=brisk
         )
 
     async def close(self) -> None:
-        seat, self._seat, self._observer = self._seat, None, None
-        self._unopened, self.has_worked = commands_to_open(self.desktop_options), False
         try:
-            if seat:
-                await seat.desktop.close()
+            await self._leave_seat()
         finally:
             await self.llm.aclose()
+
+    async def _leave_seat(self) -> None:
+        seat, self._seat, self._observers = self._seat, None, {}
+        self._unopened, self.has_worked = commands_to_open(self.desktop_options), False
+        if seat:
+            await seat.desktop.close()

@@ -26,7 +26,13 @@ _STRUCTURAL_FIELDS = frozenset({
 
 class Secrets:
     def __init__(self, values: Mapping[str, str] | None = None):
-        self.values = dict(values or {})
+        self._set(dict(values or {}))
+
+    def include(self, more: Secrets) -> None:
+        self._set(self.values | more.values)
+
+    def _set(self, values: dict[str, str]) -> None:
+        self.values = values
         self._names = {form: name for name, value in self.values.items() for form in _spellings(value)}
         self._pattern = re.compile("|".join(map(re.escape, sorted(self._names, key=len, reverse=True))))
 

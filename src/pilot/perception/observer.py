@@ -20,6 +20,7 @@ from pilot.perception.fingerprint import fingerprint_of
 from pilot.perception.masking import masked
 from pilot.perception.observation import Observation
 from pilot.perception.ocr import TextReader, language_package
+from pilot.perception.widgets import reads_as, with_widgets
 
 # Seconds that a black screen gets to come back, as it does after a change of mode.
 BLACK_SCREEN_PATIENCE = 2
@@ -37,7 +38,9 @@ class _Reading:
 
 
 class Observer:
-    def __init__(self, desktop: Desktop, settings: PerceptionSettings, secrets: Secrets):
+    def __init__(self, desktop: Desktop, settings: PerceptionSettings, secrets: Secrets, *, widgets: bool = False):
+        """With `widgets`, fields, buttons and rows are made out in windows that have no tree."""
+        self._widgets = widgets
         self._desktop = desktop
         self._settings = settings
         self._secrets = secrets
@@ -66,6 +69,10 @@ class Observer:
             return []
         phrases = await asyncio.to_thread(self._reader.read, observation.image, visible)
         return merging.text_elements(observation.snapshot, window, phrases)
+
+    async def reads_as(self, observation: Observation, box: Box, text: str) -> bool:
+        """Whether a second and more careful reading of a box gives exactly this text."""
+        return await asyncio.to_thread(reads_as, observation.image, box, text, self._reader)
 
     async def _read(self) -> _Reading:
         tree, windows, frame, (before, after) = await self._follower.sight()
@@ -112,7 +119,8 @@ class Observer:
             elements += [element for element in found if element not in elements]
         omitted = (*raw.omitted, *self._shortfalls(areas))
         snapshot = replace(raw, elements=self._numbering.numbered(raw, elements), omitted=omitted)
-        return replace(snapshot, fingerprint=fingerprint_of(snapshot, image, [area.box for area in areas]))
+        snapshot = replace(snapshot, fingerprint=fingerprint_of(snapshot, image, [area.box for area in areas]))
+        return with_widgets(snapshot, image, self._reader) if self._widgets and self._settings.ocr else snapshot
 
     def _shortfalls(self, areas: list[merging.DrawnArea]) -> list[str]:
         instead = "so its text comes from OCR" if self._settings.ocr else "and OCR is off"

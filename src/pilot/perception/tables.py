@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from pilot.core.element import CONTAINER_ROLES, Element, Snapshot
@@ -20,6 +20,13 @@ def within(area: Element, snapshot: Snapshot) -> list[Element]:
         for it in snapshot.elements
         if it.id != area.id and it.window == area.window and area.box.contains(it.box.center)
     ]
+
+
+def on_the_page(elements: Iterable[Element], snapshot: Snapshot) -> list[Element]:
+    """Without a browser's own bars and bubbles, which say nothing about the application in it."""
+    pages = [it for it in snapshot.elements if it.role == "document"] if snapshot.url else []
+    browsers = {it.window for it in pages}
+    return [it for it in elements if it.window not in browsers or any(page.box.encloses(it.box) for page in pages)]
 
 
 def lines_of(elements: Sequence[Element]) -> list[list[Element]]:

@@ -25,8 +25,13 @@ def is_drawn(element: Element, observation: Observation) -> bool:
 def contains_words(text: str, words: str) -> bool:
     """Whatever the case and spacing, but never as part of a longer word or number: "12" is not in "123" or "12.5"."""
     text, words = (" ".join(it.casefold().split()) for it in (text, words))
+    return bool(re.search(whole_words(words), text))
+
+
+def whole_words(words: str) -> str:
+    """An expression that finds them, unless they are part of a longer word or number."""
     # Scripts that are written without spaces have no word boundaries to respect.
-    spaced = "[0-9a-z\u00c0-\u052f]"
+    spaced = "[0-9a-zA-Z\u00c0-\u052f]"
     start = rf"(?<!{spaced})(?!(?<=\d[.,])\d)(?!(?<=(?<!\w)-)\d)" if re.match(spaced, words) else ""
     end = rf"(?!{spaced})(?!(?<=\d)[.,]\d)" if re.match(spaced, words[-1:]) else ""
-    return bool(re.search(start + re.escape(words) + end, text))
+    return start + re.escape(words) + end

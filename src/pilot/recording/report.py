@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 
 import jinja2
@@ -22,7 +23,8 @@ def write_report(store: RunStore, run_id: str, to: Path | None = None) -> Path:
     result = store.result(run_id)
     timeline = Timeline(store.events(run_id, elements=False))
     pictures = thumbnails(timeline.pictures(), store.image)
-    page = _template().render(result=result, timeline=timeline, pictures=pictures).encode()
+    reported = {it.run_id for it in result.rows if it.run_id and not to and store.report_path(it.run_id).exists()}
+    page = _template().render(result=result, timeline=timeline, pictures=pictures, reported=reported).encode()
     path = to.absolute() if to else store.report_path(run_id)
     try:
         if to:
@@ -39,6 +41,7 @@ def write_report(store: RunStore, run_id: str, to: Path | None = None) -> Path:
     return path
 
 
+@cache
 def _template() -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("pilot.recording"),

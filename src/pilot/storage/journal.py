@@ -23,6 +23,8 @@ class Entry(BaseModel):
     """The row has a single write, and a check that failed before it. So if that still fails, nothing was written."""
     presence_shows: bool = False
     """The row's check failed before any commit. So if it passes, that is this row's doing."""
+    saved: bool = False
+    """The application showed that it had taken the last commit."""
     rejected: bool = False
     status: Status | None = None
     """None until the row's run has ended."""

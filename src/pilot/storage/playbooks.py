@@ -46,6 +46,9 @@ class PlaybookStore(Tables):
         """Note that Pilot made a playbook by itself, and whether the same task is to replay it."""
         self._rows("INSERT OR REPLACE INTO learned_tasks VALUES (?, ?, ?)", name, task, replays)
 
+    def unmark_learned(self, name: str) -> None:
+        self._rows("DELETE FROM learned_tasks WHERE name = ?", name)
+
     def learned(self) -> set[str]:
         return {name for (name,) in self._rows("SELECT name FROM learned_tasks")}
 

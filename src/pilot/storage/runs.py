@@ -50,6 +50,10 @@ class RunStore(database.Tables):
         with closing(lock):
             yield
 
+    def forget_claim(self, run_id: str) -> None:
+        """For a run that nobody can claim again, so that a batch does not leave a file for each row."""
+        self._lock_path(run_id).unlink(missing_ok=True)
+
     def record(self, event: Event) -> None:
         """A subscriber. The event and its images are stored by the time it returns."""
         body, elements = encoding.encode(event)
@@ -143,7 +147,7 @@ class RunStore(database.Tables):
                     files.remove(self._image_path(digest))
                 files.remove(self.report_path(run_id))
                 self._db.execute("DELETE FROM runs WHERE id = ?", (run_id,))
-            self._lock_path(run_id).unlink(missing_ok=True)
+            self.forget_claim(run_id)
 
     def prune(self, older_than: timedelta | None = None, keep: int | None = None) -> builtins.list[str]:
         """Delete all runs but the `keep` newest, those active within `older_than`, and live ones. Returns their ids."""

@@ -28,9 +28,12 @@ class CommandCheck:
         self._folder = folder
 
     async def judge(self, claim: Claim) -> Verdict:
+        return await self.verdict()
+
+    async def verdict(self) -> Verdict:
         subject = f"The check `{self._command}`"
         try:
-            result = await self._run()
+            result = await run_here(self._values.shell_command(self._command), self._timeout, self._folder)
         except DesktopError as error:
             return Verdict(None, f"{subject} could not be started. {error}")
         if (code := result.exit_code) is None:
@@ -43,13 +46,14 @@ class CommandCheck:
             return Verdict(None, f"{subject} could not be run to its end (exit code {code}).{said}")
         return Verdict(False, f"{subject} failed with exit code {code}.{said}")
 
-    async def _run(self) -> CommandResult:
-        """Under a supervisor, so that it cannot outlive Pilot, however Pilot ends."""
-        processes = Processes(supervisor_command(sys.executable, SUPERVISOR, grace=0), os.environ, self._folder)
-        try:
-            return await processes.run(self._values.shell_command(self._command), self._timeout)
-        finally:
-            await processes.close()
+
+async def run_here(command: list[str], timeout: float, folder: str, stdin: bytes = b"") -> CommandResult:
+    """Under a supervisor, so that it cannot outlive Pilot, however Pilot ends."""
+    processes = Processes(supervisor_command(sys.executable, SUPERVISOR, grace=0), os.environ, folder)
+    try:
+        return await processes.run(command, timeout, stdin)
+    finally:
+        await processes.close()
 
 
 def syntax_problem(command: str) -> str:

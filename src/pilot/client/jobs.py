@@ -1,0 +1,82 @@
+"""Decide how a run's work is to be done. All that can be a usage error is found here, before a desktop is touched."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from pilot.agent.loop import RunEnded
+from pilot.client.batch import Batch
+from pilot.client.remembering import remembered, replay_or_think
+from pilot.client.replaying import Replaying, open_what_it_needs
+from pilot.client.rows import plan_for_playbook, plan_for_task
+from pilot.client.run import Run, Work
+from pilot.core.errors import UsageError
+from pilot.core.events import Decided, RunStarted
+from pilot.playbooks.actions_of_steps import check_calls, values_for
+from pilot.playbooks.library import Book, Library
+from pilot.playbooks.sheets import check_destination
+
+
+def work_for(run: Run, library: Library, book: Book | None) -> Work:
+    options = run.options
+    source = Path(options.rows.file) if options.rows else None
+    if options.out:
+        check_destination(Path(options.out), source)
+    if options.junit:
+        check_destination(Path(options.junit), source, suffixes=None)
+    work = _by_playbook(run, library, book) if book else _by_task(run, library)
+    if options.use_model and run.workshop.has_model:
+        run.workshop.llm.validate(run.settings.agent.max_cost)
+    return work
+
+
+def _by_playbook(run: Run, library: Library, book: Book) -> Work:
+    options, playbook = run.options, book.playbook
+    for each in check_calls(book, library, run.workshop.actions):
+        run.workshop.add_secrets(each.playbook.secrets)
+    run.playbook = playbook.name
+    run.workshop.share_by_default(playbook.needs.share)
+    if options.rows:
+        values_for(playbook, options.values, complete=False)
+        plan = plan_for_playbook(book, options)
+        run.sheet = plan.sheet
+        return lambda run: Batch(run, library, plan).work()
+    options.values = run.values.parameters = values_for(playbook, options.values)
+
+    async def replay(run: Run) -> RunEnded:
+        await open_what_it_needs(run, book)
+        return await Replaying(run, library, book).whole()
+
+    return replay
+
+
+def _by_task(run: Run, library: Library) -> Work:
+    options = run.options
+    books = remembered(run.task, library, run) if options.learns and options.replay else []
+    if options.rows:
+        plan = plan_for_task(run.task, options)
+        run.sheet = plan.sheet
+        if not books:
+            run.workshop.llm.validate(run.settings.agent.max_cost)
+        return lambda run: Batch(run, library, plan).work()
+    book = (
+        _resumed_book(run, library)
+        if run.earlier.events
+        else next((it for it in books if not it.playbook.inputs), None)
+    )
+    if book is None:
+        run.workshop.llm.validate(run.settings.agent.max_cost)
+    run.playbook = book.playbook.name if book else None
+    return lambda run: replay_or_think(run, library, book)
+
+
+def _resumed_book(run: Run, library: Library) -> Book | None:
+    """A run goes on as it began, unless the model had taken it over."""
+    events = run.earlier.events
+    name = [it for it in events if isinstance(it, RunStarted)][-1].playbook
+    if name is None or any(isinstance(it, Decided) for it in events):
+        return None
+    try:
+        return library.open(name)
+    except UsageError:
+        return None

@@ -1,0 +1,226 @@
+"""A run's work done from a playbook, and the status that it has earned."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from dataclasses import dataclass, field
+from functools import partial
+
+from PIL.Image import Image
+
+from pilot.actions.base import RefusedError
+from pilot.actions.values import names_in
+from pilot.agent.loop import RunEnded
+from pilot.client import thinking
+from pilot.client.run import Run
+from pilot.client.saving import trace_of
+from pilot.core.element import Element
+from pilot.core.errors import NeedsPersonError, UsageError
+from pilot.core.events import ActionFinished, ActionStarted, PersonNeeded, Saved, Verified
+from pilot.core.result import Status
+from pilot.playbooks.actions_of_steps import digest_of
+from pilot.playbooks.healing import Healer
+from pilot.playbooks.library import Book, Library
+from pilot.playbooks.model import Do
+from pilot.playbooks.replay import Replay, require_unfrozen
+from pilot.playbooks.stage import Stage
+from pilot.playbooks.stops import InDoubt, Rejected, Stop, Untrue
+from pilot.verification.gate import Gate
+from pilot.verification.verdict import Claim, Verdict
+
+# An application may say that it has saved a moment before the data can be read.
+_CHECK_PATIENCE = 2.0
+_CHECK_AGAIN_AFTER = 0.25
+_STATUSES: dict[bool | None, Status] = {True: "succeeded", None: "unverified", False: "failed"}
+
+
+@dataclass
+class Carried:
+    """What a batch keeps from one row's replay to the next."""
+
+    sheet_columns: dict[str, Element] = field(default_factory=dict)
+    granted: set[str] = field(default_factory=set)
+    """The steps that a person has allowed."""
+
+
+def stage_of(run: Run, carried: Carried) -> Stage:
+    performer = run.workshop.performer(run.seat, run.events, run.person, run.values, brisk=True)
+    return Stage(run.seat.desktop, performer, run.events, run.settings, carried.sheet_columns)
+
+
+async def open_what_it_needs(run: Run, book: Book | None) -> None:
+    """A playbook's applications, unless the user has named some or its own is open already."""
+    workshop = run.workshop
+    if book and not workshop.desktop_options.open:
+        marks = (it.target or it.focus for it in book.playbook.all_steps() if isinstance(it, Do))
+        apps = {it.app.casefold() for it in marks if it and it.app}
+        running = {it.app.casefold() for it in await run.seat.desktop.windows() if it.kind == "normal"}
+        if not (apps & running if apps else running):
+            await workshop.open_by_default(book.playbook.needs.open)
+    await workshop.open_applications(run.seat)
+
+
+@dataclass
+class Replaying:
+    run: Run
+    library: Library
+    book: Book
+    carried: Carried = field(default_factory=Carried)
+    stop: Stop | None = None
+    """What cut it short."""
+
+    def __post_init__(self) -> None:
+        run = self.run
+        self.stage = stage_of(run, self.carried)
+        self.replay = Replay(self.stage, run.workshop.actions, self.library, self.carried.granted)
+        self._check = thinking.check_of(run)
+        self._healer = Healer(self.replay.stepper, partial(thinking.coach, run), partial(trace_of, run))
+        if run.options.use_model and run.workshop.has_model:
+            self.replay.heal = self._healer.heal
+        self.failed_before: asyncio.Future[bool] | None = None
+
+    async def whole(self) -> RunEnded:
+        """With its `setup` and `teardown`, as a run of its own."""
+        try:
+            await self.approve_commands()
+            start = await self._where_to_resume()
+            await self.replay.run(self.book, "setup")
+        except Stop as stop:
+            return await self._stopped(stop)
+        ending = await self.steps(start)
+        if ending.status != "halted":
+            await self.tear_down()
+        return ending
+
+    async def steps(self, start: int = 0) -> RunEnded:
+        stepper = self.replay.stepper
+        first = await self.stage.senses.look() if "visual" in self.run.options.verify else None
+        # It runs beside the first steps, which write nothing.
+        self.failed_before = before = asyncio.ensure_future(self._fails())
+        stepper.before_commit = lambda: before
+        self.replay.witness = self._has_come_true if self._check else None
+        try:
+            require_unfrozen(self.book.playbook, self.run.values.parameters)
+            await self.replay.run(self.book, start=start)
+            verdict = await self._verdict(first.image if first else None)
+        except Stop as stop:
+            return await self._stopped(stop)
+        finally:
+            before.cancel()
+            await asyncio.gather(before, return_exceptions=True)
+        if verdict.passed:
+            self._keep_repairs()
+        elif verdict.passed is False and stepper.unproven:
+            self.stop = InDoubt(verdict.reason)
+        return RunEnded(_STATUSES[verdict.passed], verdict.reason)
+
+    async def tear_down(self) -> None:
+        try:
+            await self.replay.run(self.book, "teardown")
+        except Stop as stop:
+            self.run.notice(str(stop))
+
+    async def approve_commands(self) -> None:
+        """Asked once and beforehand, so that a job does not halt between its writes."""
+        allowed = self.carried.granted | self.library.approved(self.book.reference)
+        steps = [it for it in self.book.playbook.all_steps() if isinstance(it, Do) and it.do.startswith("shell(")]
+        if not (steps := [it for it in steps if digest_of(it) not in allowed]):
+            return
+        commands = "; ".join(it.do for it in steps)
+        try:
+            await self.run.person.approve(
+                commands, f"is part of the playbook {self.book.playbook.name}, and runs commands"
+            )
+        except RefusedError as refusal:
+            raise Stop(f"{commands} was not allowed, so nothing was done. {refusal}") from None
+        except NeedsPersonError as error:
+            self.run.events.emit(PersonNeeded(action=commands, question=str(error)))
+            raise
+        self.carried.granted.update(map(digest_of, steps))
+
+    async def _where_to_resume(self) -> int:
+        """What was entered since the last complete commit is entered again. A commit never is."""
+        start, unsettled = 0, 0
+        for event in self.run.earlier.events:
+            if isinstance(event, Saved):
+                start, unsettled = event.next_step, 0
+            elif isinstance(event, ActionStarted | ActionFinished) and event.commit:
+                unsettled += 1 if isinstance(event, ActionStarted) else -(event.outcome == "refused")
+        if (start or unsettled > 0) and (verdict := await self._checked()).passed:
+            raise RunEnded("succeeded", f"Its work was done before it was interrupted. {verdict.reason}")
+        if unsettled > 0:
+            raise InDoubt("A commit was sent before the run was interrupted, and nothing shows whether it was taken.")
+        return start
+
+    async def _stopped(self, stop: Stop) -> RunEnded:
+        self.stop, senses = stop, self.stage.senses
+        await senses.keep(await senses.look(), always=True)
+        if isinstance(stop, Rejected | Untrue):
+            return RunEnded("failed", str(stop))
+        advice = " Look in the application before you run it again." if isinstance(stop, InDoubt) else ""
+        return RunEnded("halted", f"{stop}{advice}")
+
+    async def _verdict(self, first_screen: Image | None) -> Verdict:
+        run, senses = self.run, self.stage.senses
+        verdicts = []
+        last = senses.latest or await senses.look()
+        keeping = asyncio.ensure_future(senses.keep(last, always=True))
+        try:
+            if self._check:
+                deadline = time.monotonic() + _CHECK_PATIENCE
+                while (verdict := await self._checked()).passed is False and time.monotonic() < deadline:
+                    await asyncio.sleep(_CHECK_AGAIN_AFTER)
+                verdicts.append(verdict)
+        finally:
+            await keeping
+        if verdicts:
+            run.events.emit(
+                Verified(channel="check", passed=verdict.passed, reason=verdict.reason, observation=last.id)
+            )
+        elif self.replay.expected:
+            verdicts.append(Verdict(True, "The playbook's expect steps passed."))
+        # A model looks only if it was asked to, or if a task's usual proof is all that there is.
+        wants_a_look = run.options.verify_given or not (verdicts or run.parent or run.options.playbook)
+        if (
+            first_screen
+            and wants_a_look
+            and run.options.use_model
+            and run.workshop.has_model
+            and all(it.passed for it in verdicts)
+        ):
+            await senses.keep(last := await senses.rest(), always=True)
+            claim = Claim(
+                run.filled_task, "The recorded steps were replayed.", run.memory.history(thoughts=False), last
+            )
+            verdicts.append(await Gate([thinking.visual_check(run, first_screen)], run.events).judge(claim))
+        if not verdicts:
+            return Verdict(None, "Every step was replayed, but no check and no expect step has confirmed the work.")
+        return next((it for it in verdicts if not it.passed), Verdict(True, " ".join(it.reason for it in verdicts)))
+
+    async def _checked(self) -> Verdict:
+        unread = set(names_in(self.run.options.check or "")) & set(self.book.playbook.outputs)
+        if self._check is None or unread - self.run.values.outputs.keys():
+            return Verdict(None, "The check needs an output that has not been read.")
+        return await self._check.verdict()
+
+    async def _fails(self) -> bool:
+        return (await self._checked()).passed is False
+
+    async def _has_come_true(self) -> bool:
+        """A check that passed before the commit says nothing about it."""
+        return bool(self.failed_before and await self.failed_before and (await self._checked()).passed)
+
+    def _keep_repairs(self) -> None:
+        if self._healer.unsaved:
+            return self.run.notice(f"The repair cannot be kept. {self._healer.unsaved}")
+        for book, revised in self.replay.revisions():
+            note = " ".join(f"Repaired {it.step}." for it in self.run.totals.repairs)
+            try:
+                kept = self.library.revise(book, revised, note, self.run.id)
+            except UsageError as error:
+                self.run.notice(f"The repair was not kept. {error}")
+                continue
+            self.book = kept if book is self.book else self.book
+            self.run.notice(f"The repair is kept as version {kept.playbook.version} of {kept.reference}.")
+        return None

@@ -1,0 +1,171 @@
+"""Wait for what should follow a step. What was there already, as the last row's "Saved" is, proves nothing."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Awaitable, Callable, Hashable
+
+from pilot.actions.attempt import SHORT_PATIENCE
+from pilot.core.element import Element
+from pilot.perception.observation import Observation
+from pilot.perception.tables import text_of
+from pilot.perception.wording import quoted
+from pilot.playbooks.model import Do, Mark, parameters_in
+from pilot.playbooks.obstacles import Obstacles
+from pilot.playbooks.patterns import names
+from pilot.playbooks.popups import Popup, popup_over
+from pilot.playbooks.showing import complaint_since, fitting_texts
+from pilot.playbooks.stage import Stage
+from pilot.playbooks.stops import Blocked, Broken, InDoubt, Rejected, Stop
+
+Witness = Callable[[], Awaitable[bool]]
+"""Says whether the application's state proves that a write has arrived."""
+
+# A screen that has shown nothing new for this long is looked at for what else it has to say.
+_LULL = 0.3
+_ASK_WITNESS_EVERY = 1.0
+
+
+class Expectation:
+    """Made on the screen that the step's input is about to go to."""
+
+    def __init__(self, stage: Stage, obstacles: Obstacles, step: Do, element: Element | None):
+        self._stage = stage
+        self._obstacles = obstacles
+        self._step = step
+        self._element = element
+        self._before = stage.senses.now
+        self._earlier = self._signs(self._before)
+        self._was_true = bool(self._earlier) and all(self._earlier.values())
+        self._has_lapsed = False
+        mark = step.target or step.focus or Mark()
+        self._own = stage.matcher(Mark(app=mark.app, dialog=mark.dialog))
+
+    async def after_step(self) -> None:
+        then, senses = self._step.then, self._stage.senses
+        if then.settles and self._step.do.startswith("type("):
+            await senses.watch(lambda it: _rows_of(it) != _rows_of(self._before), 2 * SHORT_PATIENCE)
+        if self._was_true and not then.state:
+            # With the record's own name on screen there may be nothing left to change.
+            names_it = any(map(parameters_in, then.shows))
+            await senses.watch(
+                self._is_new, SHORT_PATIENCE if names_it else self._stage.settings.execution.effect_timeout
+            )
+        if self._earlier and not await self._comes(self._is_true, self._stage.patience, None):
+            raise self._failure(Broken, "")
+        if then.settles or (self._was_true and not then.state):
+            await senses.rest()
+
+    async def after_commit(self, witness: Witness | None) -> bool:
+        """Whether something proves that it was taken. Raises a `Stop` if something should have, and did not."""
+        senses, can_tell = self._stage.senses, bool(self._earlier) and not self._was_true
+        patience = self._stage.patience if can_tell or witness else self._stage.settings.execution.effect_timeout
+        if await self._comes(self._is_new, patience if self._earlier or witness else _LULL, witness):
+            if not self._step.then.shows:
+                # A form that closes or clears may yet be followed by a refusal.
+                await senses.rest()
+                self._refuse_complaint()
+            return True
+        if can_tell or self._unexpected_popup():
+            raise self._failure(InDoubt, "It was sent, but ")
+        return False
+
+    async def _comes(self, test: Callable[[Observation], bool], patience: float, witness: Witness | None) -> bool:
+        senses = self._stage.senses
+        deadline = time.monotonic() + patience
+        if test(senses.now):
+            return True
+        asked = -_ASK_WITNESS_EVERY
+        while not await senses.watch(test, min(_LULL, max(deadline - time.monotonic(), 0))):
+            # Waiting for rest would make an answer that comes meanwhile late.
+            if complaint_since(self._before, senses.now, self._stage.values) or self._unexpected_popup():
+                if test(await senses.rest()):
+                    break
+                self._refuse_complaint()
+                if (popup := self._unexpected_popup()) and await self._obstacles.dismiss(popup):
+                    continue
+            if witness and time.monotonic() - asked >= _ASK_WITNESS_EVERY:
+                asked = time.monotonic()
+                if await witness():
+                    await senses.rest()
+                    break
+            if time.monotonic() >= deadline:
+                return False
+        return True
+
+    def _is_true(self, now: Observation) -> bool:
+        return all(self._signs(now).values())
+
+    def _is_new(self, now: Observation) -> bool:
+        signs = self._signs(now)
+        if not (signs and all(signs.values())):
+            self._has_lapsed = bool(signs)
+            return False
+        return self._has_lapsed or signs != self._earlier
+
+    def _signs(self, now: Observation) -> dict[str, Hashable]:
+        """Each part of `then`, in words, with something true for as long as it holds."""
+        then, values, target = self._step.then, self._stage.values, self._step.target or self._step.focus
+        signs: dict[str, Hashable] = {}
+
+        def found(mark: Mark) -> list[Element]:
+            return self._stage.matcher(mark).find(now.snapshot)
+
+        if then.shows:
+            signs[f"{quoted(values.fill(then.shows[0]))} did not appear"] = fitting_texts(then.shows, now, values)
+        if then.opens is not None:
+            dialogs = (
+                it.id for it in now.snapshot.windows if it.kind != "popup" and names(then.opens, it.title, values)
+            )
+            signs[f"the dialog {quoted(values.fill(then.opens))} did not open"] = tuple(dialogs)
+        if then.gone and target:
+            signs[f"the {self._stage.matcher(target)} is still there"] = self._is_gone(target, now)
+        if then.clears:
+            signs[f"the {self._stage.matcher(then.clears)} was not cleared"] = not any(
+                it.value for it in found(then.clears)
+            )
+        if then.selects:
+            chosen = any({"selected", "focused"} & set(it.states) for it in found(then.selects))
+            signs[f"the {self._stage.matcher(then.selects)} was not selected"] = chosen
+        if then.state and target:
+            same = [it for it in now.elements if self._element and it.handle and it.handle == self._element.handle]
+            signs[f"it is not {then.state}"] = any(then.state in it.states for it in found(target) or same)
+        return signs
+
+    def _is_gone(self, target: Mark, now: Observation) -> bool:
+        matcher = self._stage.matcher(target)
+        if target.dialog is not None and self._element and now.snapshot.window(self._element.window) is None:
+            return True
+        # What a popup hides has not gone, and neither has an application that is too busy to answer.
+        hidden = popup_over(now.snapshot, matcher.windows(now.snapshot)) and self._step.then.opens is None
+        silent = len(now.omitted) > len(self._before.omitted)
+        return not (matcher.find(now.snapshot) or hidden or silent)
+
+    def _unexpected_popup(self) -> Popup | None:
+        now = self._stage.senses.now
+        popup = popup_over(now.snapshot, self._own.windows(now.snapshot))
+        if popup and popup.window:
+            expected = self._step.then.opens is not None and names(
+                self._step.then.opens, popup.window.title, self._stage.values
+            )
+            return None if expected or self._before.snapshot.window(popup.window.id) else popup
+        return None if any(it.in_dialog for it in self._before.elements) else popup
+
+    def _refuse_complaint(self) -> None:
+        popup = self._unexpected_popup()
+        if popup and popup.complains:
+            raise Rejected(f"The application says {quoted(popup.message, 300)}.")
+        if self._step.then.opens is None and (
+            complaint := complaint_since(self._before, self._stage.senses.now, self._stage.values)
+        ):
+            raise Rejected(complaint)
+
+    def _failure(self, kind: type[Stop], opening: str) -> Stop:
+        if popup := self._unexpected_popup():
+            return Blocked(f"{opening or 'After it, '}a {popup} came up. It is not Pilot's to answer.")
+        unmet = [what for what, sign in self._signs(self._stage.senses.now).items() if not sign]
+        return kind(f"{opening or 'After it, '}{' and '.join(unmet) or 'nothing new appeared'}.")
+
+
+def _rows_of(observation: Observation) -> list[str]:
+    return [text_of(it) for it in observation.elements if it.row]

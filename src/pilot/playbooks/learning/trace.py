@@ -1,0 +1,61 @@
+"""The actions of a stored run, each with the screens around it."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Callable, Sequence
+
+import PIL.Image
+
+from pilot.core.events import ActionFinished, ActionStarted, Event, Observed, RunStarted
+from pilot.core.picture import Picture
+from pilot.perception.observation import Observation
+from pilot.perception.ocr import TextReader
+from pilot.perception.widgets import with_widgets
+from pilot.playbooks.learning.lesson import CannotLearnError
+
+
+class Trace:
+    def __init__(self, events: Sequence[Event], image_of: Callable[[Picture], bytes], languages: str):
+        self.calls = [
+            it for it in events if isinstance(it, ActionFinished) and it.outcome != "refused" and not it.replayed
+        ]
+        self._events = events
+        self._image_of = image_of
+        self._reader = TextReader(languages)
+        self._stored = {it.observation: it for it in events if isinstance(it, Observed)}
+        self._screens: dict[str, Observation] = {}
+
+    @property
+    def was_interrupted(self) -> bool:
+        """In the middle of an action, or with its sandbox lost. What came before may have had no part in the end."""
+        starts = [it for it in self._events if isinstance(it, RunStarted)]
+        fresh = any(it.desktop.startswith("sandbox") for it in starts[1:])
+        started = sum(isinstance(it, ActionStarted) for it in self._events)
+        finished = sum(
+            isinstance(it, ActionFinished) and it.before is not None and it.name != "done" for it in self._events
+        )
+        return fresh or started > finished + sum(isinstance(it, ActionFinished) and it.replayed for it in self._events)
+
+    @property
+    def first(self) -> Observation:
+        return self.screen(next(iter(self._stored), None))
+
+    @property
+    def last(self) -> Observation:
+        return self.screen(next(reversed(self._stored), None))
+
+    def screen(self, observation: str | None) -> Observation:
+        if observation not in self._stored:
+            raise CannotLearnError("The run did not keep the screens that a playbook is made from.")
+        if observation not in self._screens:
+            stored = self._stored[observation]
+            image = PIL.Image.open(io.BytesIO(self._image_of(stored.screenshot))).convert("RGB")
+            snapshot = with_widgets(stored.snapshot, image, self._reader)
+            self._screens[observation] = Observation(snapshot, image, id=observation)
+        return self._screens[observation]
+
+    def between(self, first: Observation, last: Observation) -> list[Observation]:
+        """The screens after `first`, up to and with `last`."""
+        order = list(self._stored)
+        return [self.screen(it) for it in order[order.index(first.id) + 1 : order.index(last.id) + 1]]

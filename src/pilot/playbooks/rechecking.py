@@ -1,0 +1,125 @@
+"""Just before a commit: is the right record open, and does each field still hold what was entered?"""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from pilot.actions.keys import Press
+from pilot.core.element import FIELD_ROLES, Element
+from pilot.perception.observation import Observation
+from pilot.perception.tables import text_of
+from pilot.perception.wording import is_sheet_cell, named, quoted
+from pilot.playbooks import fields
+from pilot.playbooks.model import Do, Given, Mark, StepState
+from pilot.playbooks.patterns import fits, names, same_value
+from pilot.playbooks.seeking import Seeker
+from pilot.playbooks.showing import about_the_record
+from pilot.playbooks.stage import Stage
+from pilot.playbooks.stops import Unsafe
+from pilot.playbooks.sweeping import Scroller
+
+
+@dataclass
+class Entry:
+    """Something that was entered since the last commit."""
+
+    step: Do
+    mark: Mark
+    element: Element
+    """As it was just afterwards."""
+    text: str = ""
+    state: StepState | None = None
+    was_mended: bool = False
+
+
+class Rechecker:
+    def __init__(self, stage: Stage, seeker: Seeker):
+        self.entries: list[Entry] = []
+        self._stage = stage
+        self._seeker = seeker
+
+    def note(self, entry: Entry) -> None:
+        def outlasts(it: Entry) -> bool:
+            return it.mark != entry.mark and not it.state == entry.state == "selected"
+
+        self.entries = [*filter(outlasts, self.entries), entry]
+
+    async def require_record(self, given: Given, window: int, *, in_dialog: bool) -> None:
+        """Raises `Unsafe` unless the window says all that is `given`, if need be after a wait or a scroll."""
+        stage = self._stage
+        wanted = [*(("", it) for it in given.shows), *given.holds.items()]
+
+        async def strike_off(now: Observation) -> bool:
+            wanted[:] = [it for it in wanted if not await self._says(now, window, in_dialog, *it)]
+            return not wanted
+
+        if await strike_off(stage.senses.now):
+            return
+        async for now in stage.senses.looks(stage.settings.execution.effect_timeout):
+            if await strike_off(now):
+                return
+        async for now in Scroller(stage.desktop, stage.senses, window, None).pages():
+            if await strike_off(now):
+                return
+        caption, pattern = wanted[0]
+        place = f"the field {quoted(caption)} does not hold" if caption else "the screen does not show"
+        raise Unsafe(f"This may be another record: {place} {quoted(stage.values.fill(pattern))}. Nothing was sent.")
+
+    async def require_entries(self, mend: Callable[[Do], Awaitable[None]] | None) -> None:
+        """A field that has changed is entered once more, since a late suggestion or script may have been at it."""
+        while wrong := await self._first_wrong():
+            entry, finding = wrong
+            if mend is None or entry.was_mended or entry.state == "selected" or is_sheet_cell(entry.element):
+                raise Unsafe(f"{finding} Nothing was sent.")
+            self._stage.notice(f"{finding} Entering it again.")
+            await mend(entry.step)
+            self.entries[-1].was_mended = True
+            # An application that alters a value does so as the focus leaves.
+            if entry.state is None and "multiline" not in entry.element.states:
+                await self._stage.send(Press(key="tab"))
+            await self._stage.senses.rest()
+
+    async def _first_wrong(self) -> tuple[Entry, str] | None:
+        for entry in self.entries:
+            if finding := await self._fault_of(entry):
+                return entry, finding
+        return None
+
+    async def _fault_of(self, entry: Entry) -> str | None:
+        stage, was = self._stage, entry.element
+        found = [] if entry.mark.new_row else self._seeker.visible(entry.mark)
+        found = (
+            [it for it in stage.senses.now.elements if was.handle and it.handle == was.handle]
+            if len(found) != 1
+            else found
+        )
+        if entry.state:
+            return (
+                f"The {named(was)} is no longer {entry.state}."
+                if found and entry.state not in found[0].states
+                else None
+            )
+        if not found:
+            # It is out of view, or it was on an earlier page.
+            is_text = was.handle and was.role != "combobox" and not is_sheet_cell(was)
+            shown = await stage.desktop.full_text(was.handle) if is_text else None
+        elif (was.source == "ocr" and found[0].value == was.value) or await fields.holds(stage, found[0], entry.text):
+            return None
+        else:
+            shown = await fields.copied_from(stage, found[0]) if was.source == "ocr" else found[0].value or ""
+        if shown is None or same_value(stage.values.secrets.scrub(shown), entry.text):
+            return None
+        return f"The {named(was)} holds {quoted(shown)}, though {quoted(entry.text)} was entered."
+
+    async def _says(self, now: Observation, window: int, in_dialog: bool, caption: str, pattern: str) -> bool:
+        values, frame = self._stage.values, now.snapshot.window(window)
+        if not caption and frame and fits(pattern, frame.title, values):
+            return True
+        for it in about_the_record(now.snapshot, window, in_dialog=in_dialog):
+            misread = it.source == "ocr"
+            if (it.role in FIELD_ROLES) != bool(caption) or not fits(pattern, text_of(it), values, misread=misread):
+                continue
+            if not caption or names(caption, it.caption, values, misread=misread):
+                return True
+        return False
