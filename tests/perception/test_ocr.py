@@ -1,5 +1,6 @@
 import io
 
+import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
@@ -51,3 +52,10 @@ def test_text_in_a_compressed_picture_is_read():
 def test_a_blank_area_or_a_single_pixel_has_no_text():
     image, _ = picture()
     assert TextReader("eng").read(image, Box(400, 0, 300, 140)) == TextReader("eng").read(image, Box(0, 0, 1, 1)) == []
+
+
+@pytest.mark.parametrize("digit", "0147")
+def test_a_line_of_one_digit_is_read(digit):
+    ink = Image.new("L", (40, 30))
+    ImageDraw.Draw(ink).text((5, 5), digit, 255, ImageFont.truetype("DejaVuSans.ttf", 12))
+    assert TextReader("eng").read_line(np.asarray(ink.crop(ink.getbbox())), 38).text == digit

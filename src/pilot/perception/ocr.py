@@ -20,7 +20,8 @@ from pilot.perception.ink import FAINT, Ink, bands_of, ink_of
 
 DOUBTFUL_BELOW = 0.8
 _NOISE_BELOW = 0.4
-_SCALE = 2
+_SCALE, _SMALL_SCALE = 2, 3
+_SMALL_LINE = 16
 _MARGIN = 12
 _TALLEST_LINE = 36
 _LOWEST_LINE = 7
@@ -68,13 +69,15 @@ class TextReader:
                 for phrase in self._read_area(screen.crop(area.corners))
             ]
 
-    def read_line(self, ink: Ink, height: int, *, dictionary: bool = True) -> Phrase:
+    def read_line(self, ink: Ink, height: int, *, narrowing: float = 1, dictionary: bool = True) -> Phrase:
         """One line of writing that has been cut out already, enlarged to about `height` pixels."""
         whole = Box(0, 0, ink.shape[1], ink.shape[0])
         if not self._languages:
             return Phrase("", whole, 0)
+        scale = height / max(ink.shape[0], _LOWEST_LINE)
+        manner = scale * narrowing, scale, dictionary
         with self._lock:
-            words = self._remembered(ink, (height, dictionary), lambda: self._line_words(ink, height, dictionary))
+            words = self._remembered(ink, manner, lambda: self._line_words(ink, *manner))
         return Phrase(" ".join(it.text for it in words), whole, min((it.confidence for it in words), default=0))
 
     def _read_area(self, image: Image.Image) -> Iterator[Phrase]:
@@ -88,9 +91,10 @@ class TextReader:
 
     def _read_band(self, band: Ink) -> list[Phrase]:
         layout = "SINGLE_BLOCK" if band.shape[0] <= _TALLEST_LINE else "SPARSE_TEXT"
-        return self._remembered(band, (), lambda: _joined(self._words(band, _SCALE, layout, dictionary=True)))
+        scale = _SMALL_SCALE if band.shape[0] <= _SMALL_LINE else _SCALE
+        return self._remembered(band, (), lambda: _joined(self._words(band, (scale, scale), layout, dictionary=True)))
 
-    def _remembered(self, ink: Ink, manner: tuple[int, ...], read: Callable[[], list[Phrase]]) -> list[Phrase]:
+    def _remembered(self, ink: Ink, manner: tuple[float, ...], read: Callable[[], list[Phrase]]) -> list[Phrase]:
         key = hashlib.sha256(ink.tobytes() + repr((ink.shape, manner)).encode()).digest()
         if key not in self._known:
             self._known[key] = read()
@@ -99,16 +103,17 @@ class TextReader:
         self._known.move_to_end(key)
         return self._known[key]
 
-    def _line_words(self, ink: Ink, height: int, dictionary: bool) -> list[Phrase]:
-        ink, scale = np.pad(ink, 2), height / max(ink.shape[0], _LOWEST_LINE)
+    def _line_words(self, ink: Ink, across: float, down: float, dictionary: bool) -> list[Phrase]:
+        ink, scale = np.pad(ink, 2), (across, down)
         # Tesseract's search for a line often passes over a lone character.
         return self._words(ink, scale, "SINGLE_LINE", dictionary) or self._words(ink, scale, "RAW_LINE", dictionary)
 
-    def _words(self, ink: Ink, scale: float, layout: str, dictionary: bool) -> list[Phrase]:
+    def _words(self, ink: Ink, scale: tuple[float, float], layout: str, dictionary: bool) -> list[Phrase]:
         import tesserocr
 
         page = ImageOps.invert(ImageOps.autocontrast(Image.fromarray(ink)))
-        page = page.resize((math.ceil(page.width * scale), math.ceil(page.height * scale)), Image.Resampling.BICUBIC)
+        size = math.ceil(page.width * scale[0]), math.ceil(page.height * scale[1])
+        page = page.resize(size, Image.Resampling.BICUBIC)
         page = ImageOps.expand(page, _MARGIN, fill=255)
         engine = self._engine(dictionary)
         engine.SetPageSegMode(getattr(tesserocr.PSM, layout))
@@ -118,7 +123,7 @@ class TextReader:
         for word in tesserocr.iterate_level(engine.GetIterator(), level):
             corners = word.BoundingBox(level)
             if corners and not word.Empty(level) and (text := word.GetUTF8Text(level).strip()):
-                box = Box.from_corners(*(int((side - _MARGIN) // scale) for side in corners))
+                box = Box.from_corners(*(int((side - _MARGIN) // scale[at % 2]) for at, side in enumerate(corners)))
                 words.append(Phrase(text, box, word.Confidence(level) / 100))
         return words
 

@@ -44,7 +44,7 @@ def _elements_in(window: Window, covers: list[Box], image: Image.Image, reader: 
     hidden = [it.shifted(-area.x, -area.y) for it in (*covers, *window.box.without(area))]
     parts = _labelled_parts(image.crop(area.corners).convert("RGB").tobytes(), (area.width, area.height))
     texts = {it: _read(it, reader) for it in parts if not _is_cut(it, hidden)}
-    return [element for it in texts if (element := _element(it, texts, window, area))]
+    return [element for it in texts if (element := _element(it, texts, window, area, hidden))]
 
 
 @lru_cache(maxsize=6)
@@ -69,7 +69,9 @@ def _read(part: Part, reader: TextReader) -> tuple[str, float]:
     return text, round(min((it.confidence for it in lines), default=1), 2)
 
 
-def _element(part: Part, texts: dict[Part, tuple[str, float]], window: Window, area: Box) -> Element | None:
+def _element(
+    part: Part, texts: dict[Part, tuple[str, float]], window: Window, area: Box, hidden: list[Box]
+) -> Element | None:
     text, confidence = texts[part]
     label, section = (texts[it][0] if it in texts else "" for it in (part.label, part.section))
     role, box = part.role, part.box
@@ -82,8 +84,8 @@ def _element(part: Part, texts: dict[Part, tuple[str, float]], window: Window, a
         role,
         "" if is_field else text,
         box.shifted(area.x, area.y),
-        value=text if is_field else None,
-        states=part.states,
+        value=text if is_field and role != "password" else None,
+        states=(*part.states, "truncated") if role == "list" and any(map(box.intersection, hidden)) else part.states,
         label=label,
         section=section,
         row=part.row and f"{window.id}:{part.row}",

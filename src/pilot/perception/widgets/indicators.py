@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+from typing import NamedTuple
+
 import numpy as np
 
 from pilot.core.element import State
 from pilot.core.geometry import Box
-from pilot.perception.widgets.shapes import Blobs, Grey, commonest, contrast, part, stretches
+from pilot.perception.widgets.shapes import Blobs, Grey, columns_in, commonest, contrast, part, stretches
 from pilot.perception.widgets.writing import Piece
 
 _SMALLEST, _LARGEST = 7, 34
@@ -15,19 +18,41 @@ _CLEAR = 60
 _COLOURED, _DEEP = 30, 125
 
 
+class Choice(NamedTuple):
+    role: str
+    box: Box
+    states: tuple[State, ...]
+
+
 def possible_starts(piece: Piece) -> list[int]:
     """Where each word begins that is narrow enough to be an indicator."""
     widest = min(max(piece.box.height + 2, 2 * _SMALLEST), _LARGEST)
-    return [
-        piece.box.x + left
-        for left, right in stretches(piece.ink.any(axis=0), 1)
-        if 3 <= right - left <= widest and not piece.ink[:, max(left - 3, 0) : left].any()
-    ]
+    written = columns_in(piece.ink)
+    narrow = (left for left, right in stretches(written, 1) if 3 <= right - left <= widest)
+    return [piece.box.x + left for left in narrow if not written[max(left - 3, 0) : left].any()]
 
 
-def choice_at_start(piece: Piece, colours: Grey, grey: Grey, page: int) -> tuple[str, Box, tuple[State, ...]] | None:
-    """The role, box and state of the indicator that a piece begins with, if it does."""
-    box = _lone_shape(piece, grey, page)
+def choice_at_start(piece: Piece, colours: Grey, grey: Grey, page: int) -> Choice | None:
+    """The indicator that a piece begins with, if it does."""
+    width = stretches(columns_in(piece.ink), 1)[0][1]
+    first = piece.box._replace(width=width)
+    area = first.grown(8).intersection(Box(0, 0, grey.shape[1], grey.shape[0])) or first
+    both = np.dstack([part(grey, area), part(colours, area)])
+    found = _choice_in(both.tobytes(), both.shape, first.shifted(-area.x, -area.y), page)
+    if found is None:
+        return None
+    box = found.box.shifted(area.x, area.y)
+    return None if piece.between(box.right, box.right + 2) else found._replace(box=box)
+
+
+@lru_cache(maxsize=512)
+def _choice_in(data: bytes, shape: tuple[int, ...], first: Box, page: int) -> Choice | None:
+    both = np.frombuffer(data, np.uint8).reshape(shape)
+    grey, colours = both[..., 0], both[..., 1:]
+    # The lit side of an indicator may be too pale to count as ink.
+    blobs = Blobs(contrast(grey, page) > 3)
+    shapes = blobs.boxes(blobs.heights >= _SMALLEST)
+    box = next((it for it in shapes if -3 <= it.x - first.x <= 0 and first.intersection(it)), None)
     if box is None or abs(box.width - box.height) > 2 or not _SMALLEST <= box.width <= _LARGEST:
         return None
     pixels = part(grey, box)
@@ -41,7 +66,7 @@ def choice_at_start(piece: Piece, colours: Grey, grey: Grey, page: int) -> tuple
         role, inside = "radio", np.hypot(x, y) <= 0.62 if is_round else x + y <= 0.55
     else:
         return None
-    return role, box, _state(pixels[inside], part(colours, box)[inside], page)
+    return Choice(role, box, _state(pixels[inside], part(colours, box)[inside], page))
 
 
 def has_drop_arrow(pixels: Grey) -> bool:
@@ -71,18 +96,6 @@ def _is_ruled(pixels: Grey) -> bool:
     """Straight sides, where a letter has soft ones."""
     sides = pixels[0, 2:-2], pixels[-1, 2:-2], pixels[2:-2, 0], pixels[2:-2, -1]
     return all(np.ptp(it) <= 8 for it in sides)
-
-
-def _lone_shape(piece: Piece, grey: Grey, page: int) -> Box | None:
-    """The whole of the first shape, whose lit side may be too pale to count as ink, if a space follows it."""
-    width = stretches(piece.ink.any(axis=0), 1)[0][1]
-    area = Box(piece.box.x, piece.box.y, width, piece.box.height).grown(8).intersection(Box(0, 0, *grey.shape[::-1]))
-    if area is None:
-        return None
-    blobs = Blobs(contrast(part(grey, area), page) > 3)
-    shapes = [it.shifted(area.x, area.y) for it in blobs.boxes(blobs.heights >= _SMALLEST)]
-    box = next((it for it in shapes if -3 <= it.x - piece.box.x <= 0 and piece.box.intersection(it)), None)
-    return None if box is None or piece.between(box.right, box.right + 2) else box
 
 
 def _is_filled(shades: Grey, page: int) -> bool:

@@ -29,8 +29,8 @@ def attach_labels(parts: list[Part]) -> None:
         else:
             field.label = left or above
     for it in parts:
-        if it.role == "list":
-            it.label = _text_above(it, parts)
+        if it.role == "list" and (text := _text_above(it, parts)) not in lefts.values():
+            it.label = text
 
 
 def _text_left_of(field: Part, parts: list[Part]) -> Part | None:

@@ -10,13 +10,15 @@ from PIL import Image
 from pilot.core.element import State
 from pilot.core.geometry import Box
 from pilot.perception.widgets import indicators, lists
-from pilot.perception.widgets.parts import Part, Surface
 from pilot.perception.widgets.panels import Panel, panels_of
-from pilot.perception.widgets.shapes import Grey, part, without_focus_rings
-from pilot.perception.widgets.writing import Piece, around, joined, level, lines_of, typed_in, writing_on
+from pilot.perception.widgets.parts import Part, Surface
+from pilot.perception.widgets.shapes import Grey, part, stretches, without_focus_rings
+from pilot.perception.widgets.writing import Piece, around, fills, joined, level, lines_of, typed_in, writing_on
 
 _USUAL_HEIGHT = 10
 _WIDEST_ARROW = 36
+_TALL = 3.6
+"""In heights of a capital: room for more than one line."""
 
 
 def parts_of(image: Image.Image) -> list[Part]:
@@ -50,15 +52,22 @@ class _Layout:
         headings = {stack[0]: lists.headings_over(stack, surface.children, self.unit) for stack in stacks}
         taken = {it for found in headings.values() for it in found}
         for stack in (it for it in stacks if it[0] not in taken):
-            if headings[stack[0]] or (len(stack) > 1 and not any(it.children for it in stack)):
-                parts += lists.table_of(stack, headings[stack[0]], self.colours, self.unit)
-            else:
-                parts += [found for it in stack for found in self._panel(it, surface)]
+            parts += self._stack(stack, headings[stack[0]], surface)
         for bar in surface.outlines:
             parts = lists.with_scrolled_area(parts, bar, surface.box, self.unit)
         for frame in surface.outlines:
             _name_section(parts, frame, self.unit)
         return parts
+
+    def _stack(self, stack: list[Surface], headings: list[Surface], parent: Surface) -> list[Part]:
+        if len(stack) == 1 and not headings:
+            return self._panel(stack[0], parent)
+        frame = around([it.box for it in stack])
+        # A banner over a page is no list, though a list may fill a window too.
+        is_page = frame.x == 0 and not headings and not lists.are_even(stack)
+        if is_page or any(it.children for it in stack):
+            return lists.with_rows([found for it in stack for found in self.contents(it)], frame)
+        return lists.table_of(stack, headings, self.colours, self.unit)
 
     def _loose(self, surface: Surface) -> list[Part]:
         """Text, check boxes and radio buttons."""
@@ -90,19 +99,38 @@ class _Layout:
         return [Part("text", piece.box, [piece])]
 
     def _panel(self, surface: Surface, parent: Surface) -> list[Part]:
-        box, tall = surface.box, surface.box.height > 3.6 * self.unit
+        box, tall = surface.box, surface.box.height > _TALL * self.unit
         has_widgets = not all(_is_highlight(it, box) for it in surface.children)
         is_group = tall and (bool(surface.outlines) or _is_part_of_page(surface, parent))
-        if has_widgets or is_group or ((tall or surface.shade == parent.shade) and self._holds_choices(surface)):
+        if (
+            has_widgets
+            or is_group
+            or self._is_bar(surface, parent)
+            or ((tall or surface.shade == parent.shade) and self._holds_choices(surface))
+        ):
             return lists.with_rows(self.contents(surface), box)
         if box.height < self.unit + 2:
             return []
-        if self._is_button(surface):
+        if self._is_button(surface) and not self._is_like_a_field(surface, parent):
             return [Part("button", box, [joined(it) for it in lines_of(surface.pieces)])]
         lines = [it.shifted(box.x, box.y) for it in typed_in(part(self.grey, box), surface.shade)]
         if tall:
             return self._tall_box(surface, lines)
         return [self._field(surface, parent, lines)]
+
+    def _is_bar(self, surface: Surface, parent: Surface) -> bool:
+        """A banner, a menu bar or a status line reaches the window's side, where a field has a border."""
+        margin = min(surface.box.x, self.grey.shape[1] - surface.box.right)
+        if surface.box.width < self.grey.shape[1] / 2:
+            return False
+        if surface.box.height > _TALL * self.unit:
+            return margin == 0
+        return margin == 0 or (margin <= 2 and surface.shade == parent.shade)
+
+    def _is_like_a_field(self, surface: Surface, parent: Surface) -> bool:
+        """A field with centred text has the shade and the height of the other fields."""
+        twins = [it for it in parent.children if (it.shade, it.box.height) == (surface.shade, surface.box.height)]
+        return surface.shade != parent.shade and sum(not self._is_button(it) for it in twins) > len(twins) / 2
 
     def _holds_choices(self, surface: Surface) -> bool:
         return any(it.role != "text" for it in self._loose(surface))
@@ -125,8 +153,9 @@ class _Layout:
         if lines and lines[0].box.right > end.x > box.x and indicators.has_drop_arrow(part(self.grey, end)):
             role, box = "combobox", box._replace(width=lines[0].word_starts()[-1] - box.x - 1)
             lines = [it for line in lines if (it := line.between(box.x, box.right))]
-        full = any(it.box.x - box.x < self.unit > box.right - it.box.right + 0.3 * self.unit for it in lines)
-        states: tuple[State, ...] = ("truncated",) if full else ()
+        if len(lines) == 1 and _is_masked(lines[0], self.unit):
+            return Part("password", box, stands_out=True)
+        states: tuple[State, ...] = ("truncated",) if any(fills(it.box, box) for it in lines) else ()
         return Part(role, box, lines, states=states, stands_out=surface.shade != parent.shade)
 
     def _tall_box(self, surface: Surface, lines: list[Piece]) -> list[Part]:
@@ -144,6 +173,12 @@ def _is_highlight(surface: Surface, field: Box) -> bool:
     if not surface.pieces:
         return bool(surface.outlines)
     return surface.box.width - around([it.box for it in surface.pieces]).width <= 7
+
+
+def _is_masked(line: Piece, unit: int) -> bool:
+    """Four or more copies of one small mark."""
+    marks = [line.ink[:, left:right] for left, right in stretches((line.ink > line.ink.max() // 2).any(axis=0))]
+    return len(marks) >= 4 and line.box.height <= 0.7 * unit and len({it.tobytes() for it in marks}) == 1
 
 
 def _is_part_of_page(surface: Surface, parent: Surface) -> bool:

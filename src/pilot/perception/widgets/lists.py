@@ -11,7 +11,7 @@ import numpy as np
 from pilot.core.element import FIELD_ROLES, State
 from pilot.core.geometry import Box
 from pilot.perception.widgets.parts import Part, Surface
-from pilot.perception.widgets.shapes import Grey, stretches
+from pilot.perception.widgets.shapes import Grey, columns_in, stretches
 from pilot.perception.widgets.writing import Piece, around, joined, level, lines_of
 
 FEW_LINES = 3
@@ -32,6 +32,15 @@ def stacks_of(surfaces: list[Surface]) -> list[list[Surface]]:
         else:
             stack.append(surface)
     return stacks
+
+
+def are_even(stack: list[Surface]) -> bool:
+    """Whether the lines are set like rows: from one margin, and in one size."""
+    starts = [line[0].box for it in stack for line in lines_of(it.pieces)]
+    lefts, heights = [it.x for it in starts], [it.height for it in starts]
+    return (
+        len(starts) > 1 and max(lefts) - min(lefts) <= 3 and max(lefts) <= _BORDER and max(heights) < 1.5 * min(heights)
+    )
 
 
 def headings_over(stack: list[Surface], others: list[Surface], unit: int) -> list[Surface]:
@@ -105,7 +114,7 @@ def _strangers(parts: list[Part], unit: int) -> Iterator[Part]:
     in_line = {it: any(abs(it.box.center.y - y) < 0.7 * unit for y in lines) for it in parts}
     for it in parts:
         column = [in_line[o] for o in parts if o.role == it.role and o.box.x < it.box.right and it.box.x < o.box.right]
-        if not _could_be_rows([it]) or sum(column) < max(len(lines) / 2, len(column) - 1):
+        if not _could_be_rows([it]) or sum(column) < max(0.7 * len(lines), len(column) - 1):
             yield it
 
 
@@ -158,7 +167,7 @@ def _plain_shade(bands: list[Surface], colours: Grey) -> int:
 
 
 def _is_flat_heading(bands: list[Surface], colours: Grey) -> bool:
-    """A first band of its own shade is a heading unless it is the selected row, which has a colour or is the only one."""
+    """A first band in its own shade is a heading unless it is coloured and set like a row, as a selection is."""
     first, lines = bands[0], lines_of(bands[0].pieces)
     if len(bands) < 2 or len(lines) != 1 or len(lines[0]) < 2 or any(it.shade == first.shade for it in bands[1:]):
         return False
@@ -185,12 +194,12 @@ def _columns(headings: list[Surface], bands: list[Surface]) -> tuple[list[Part |
         edges = [_gutter(whole, first.box.right, second.box.x) for first, second in pairwise(pieces)]
         if pieces[0].box.x - headings[0].box.x <= 2 * _CELL_PADDING:
             edges = [_gutter(whole, it.box.x - 2 * _CELL_PADDING, it.box.x) for it in pieces[1:]]
-    return [title and Part("columnheader", title.box, [title]) for title in titles], edges
+    return [Part("columnheader", it.box, [it]) if it else None for it in titles], edges
 
 
 def _gutter(table: Piece, left: int, right: int) -> int:
     """The edge between two titles that have no line between them: the end of the widest strip that no row writes in."""
-    blank = ~table.ink[:, left - table.box.x : right - table.box.x].any(axis=0)
+    blank = ~columns_in(table.ink[:, left - table.box.x : right - table.box.x])
     strips = [it for it in stretches(blank) if it[1] - it[0] > _BORDER]
     start, end = max(strips, key=lambda it: it[1] - it[0], default=(0, right - left))
     return left + max(end - _CELL_PADDING, start)

@@ -63,7 +63,7 @@ def _is_wide(box: Box) -> bool:
 
 
 def _squareness(region: Runs, box: Box) -> float:
-    """How much of a box's rim the region fills. Text that touches the rim takes some, and a mere outline counts as 0."""
+    """How much of a box's rim the region fills. Text on the rim takes some, and a mere outline counts as 0."""
     rows, lefts, rights = region.only(
         (region.rows >= box.y) & (region.rows < box.bottom) & (region.rights > box.x) & (region.lefts < box.right)
     )
@@ -99,7 +99,7 @@ def _repeated(values: Numbers, share: float) -> list[int]:
 
 
 def _with_selection(panel: Panel, grey: Grey) -> Panel:
-    """Selected text as high as its field cuts the field short. It lies under the same border, and fills its highlight."""
+    """Selected text as high as its field cuts the field short. It shares its border, and fills its highlight."""
     box = panel.box
     if box.height > _NARROWEST_TALL or box.y < 1 or box.x < 10:
         return panel

@@ -9,14 +9,14 @@ import numpy as np
 from PIL import Image
 
 from pilot.core.geometry import Box
+from pilot.perception.ink import Ink
 from pilot.perception.ocr import TextReader
-from pilot.perception.widgets.shapes import Grey, commonest, contrast, part, without_focus_rings
-from pilot.perception.widgets.writing import VISIBLE, Piece, trimmed, typed_in
+from pilot.perception.widgets.shapes import Grey, columns_in, commonest, contrast, part, stretches, without_focus_rings
+from pilot.perception.widgets.writing import VISIBLE, Piece, fills, trimmed, typed_in
 
-_CAREFUL_HEIGHTS = (46, 33, 56, 28, 41)
 _SURROUNDINGS = 24
 _TYPOGRAPHY = str.maketrans("‘’“”–—", "''\"\"--")
-_LOOK_ALIKES = str.maketrans("I|1O0CSUVWXZ", "llloocsuvwxz")
+_LOOK_ALIKES = str.maketrans("I|1O0CJSUVWXZ", "llloocjsuvwxz")
 _SPECKS = ".,:;'\"`_·°"
 
 
@@ -35,6 +35,8 @@ def reads_as(image: Image.Image, box: Box, text: str, reader: TextReader) -> boo
     box = box.shifted(-area.x, -area.y)
     shade, lines = _lines_in(grey, box)
     if any(_goes_on(grey, it.box.shifted(box.x, box.y), box, shade) for it in lines):
+        return False
+    if len(lines) == 1 and lines[0].box.height < box.height - 2 and fills(lines[0].box.shifted(box.x, box.y), box):
         return False
     readings = [_agreed_reading(it, reader) for it in lines]
     return all(readings) and " ".join(readings) == _plain(text)
@@ -58,7 +60,7 @@ def _goes_on(grey: Grey, line: Box, box: Box, shade: int) -> bool:
     for start, end in ((line.x - space, box.x), (box.right, line.right + space)):
         beyond = contrast(part(grey, Box.from_corners(start, line.y - 1, end, line.bottom + 1)), shade) > VISIBLE
         outwards = beyond[:, ::-1] if end == box.x else beyond
-        written, ruled = outwards[1:-1].any(axis=0), outwards.all(axis=0)
+        written, ruled = columns_in(outwards[1:-1]), ~columns_in(~outwards)
         if written.any() and not ruled[written.argmax()]:
             return True
     after = contrast(part(grey, Box(line.right, line.y, 1, line.height)), shade) > VISIBLE
@@ -66,14 +68,34 @@ def _goes_on(grey: Grey, line: Box, box: Box, shade: int) -> bool:
 
 
 def _agreed_reading(line: Piece, reader: TextReader) -> str:
-    """The first reading to lead all others by two, or nothing."""
-    votes: Counter[str] = Counter()
-    for height in _CAREFUL_HEIGHTS:
-        votes[_plain(reader.read_line(line.ink, height, dictionary=False).text)] += 1
-        (best, count), *others = votes.most_common(2)
-        if count - sum(it for _, it in others) >= 2:
-            return best
-    return ""
+    """What three readings agree on, or else most of five, or nothing.
+
+    Tesseract makes the same slip at every size, so the readings differ in proportions and in what precedes the text.
+    """
+
+    def read(ink: Ink, height: int, narrowing: float) -> str:
+        return _plain(reader.read_line(ink, height, narrowing=narrowing, dictionary=False).text)
+
+    twice = read(np.hstack([np.pad(line.ink, ((0, 0), (0, line.box.height))), line.ink]), 44, 0.85).split()
+    readings = [read(line.ink, 33, 1), " ".join(twice[: len(twice) // 2]), " ".join(twice[len(twice) // 2 :])]
+    if len(set(readings)) > 1:
+        readings += [read(line.ink, 54, 0.85), read(line.ink, 42, 0.75)]
+    best, count = Counter(readings).most_common(1)[0]
+    # A reading that is as plausible, with another digit, is a doubt that no vote removes.
+    disputed = any(it != best and re.sub(r"\d", "0", it) == re.sub(r"\d", "0", best) for it in readings)
+    return best if count >= 3 and not disputed and _is_consistent(line, best) else ""
+
+
+def _is_consistent(line: Piece, text: str) -> bool:
+    """Shapes that are the same pixel for pixel must have been read as the same character."""
+    shapes = [
+        line.ink[:, left:right].tobytes() for left, right in stretches(columns_in(line.ink > line.ink.max() // 2))
+    ]
+    characters = text.replace(" ", "")
+    if len(shapes) != len(characters):
+        return True
+    digits = {(shape, it) for shape, it in zip(shapes, characters, strict=True) if it.isdigit()}
+    return len(digits) == len({shape for shape, _ in digits})
 
 
 def _plain(text: str) -> str:
@@ -82,7 +104,7 @@ def _plain(text: str) -> str:
 
 
 def _skeleton(text: str) -> str:
-    text = "".join(text.translate(_TYPOGRAPHY).split())
+    text = "".join(re.sub(r"\bi", "I", text.translate(_TYPOGRAPHY)).split())
     # Between digits, or before the first, a point is part of the number.
     text = re.sub(rf"(?![.,:]\d)[{_SPECKS}]|(?<=[^\W\d])[.,:]", "", text)
     return text.translate(_LOOK_ALIKES).replace("rn", "m")

@@ -1,4 +1,4 @@
-"""Connected shapes in a picture, found from its horizontal runs so that the work grows with detail and not with area."""
+"""Connected shapes in a picture, found from its horizontal runs, which are far fewer than its pixels."""
 
 from __future__ import annotations
 
@@ -69,6 +69,11 @@ def commonest(pixels: Grey) -> int:
     return int(np.bincount(pixels.ravel()).argmax())
 
 
+def columns_in(marks: Grey | Mask) -> Mask:
+    """Which columns have any mark."""
+    return np.asarray(marks.any(axis=0))
+
+
 def stretches(marked: Mask, gap: float = 0) -> list[tuple[int, int]]:
     """The start and end of each stretch of marks in a line, bridging holes of up to `gap`."""
     places = np.flatnonzero(marked)
@@ -104,7 +109,7 @@ def regions_of(grey: Grey, least: Size) -> Iterator[Runs]:
     begins[:, 1:] = contrast(grey[:, 1:], grey[:, :-1]) > _SAME_SHADE
     starts = np.flatnonzero(begins)
     links = np.flatnonzero((contrast(grey[1:], grey[:-1]) <= _SAME_SHADE) & (begins[1:] | begins[:-1]))
-    run_at = np.repeat(np.arange(len(starts), dtype=np.int32), lengths := np.diff(starts, append=grey.size))
+    run_at = np.repeat(np.arange(len(starts)), lengths := np.diff(starts, append=grey.size))
     owners = _groups(len(starts), run_at[links], run_at[links + width])
     rows, lefts = np.divmod(starts, width)
     corners = _corners(owners, rows, lefts, lengths)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
@@ -11,7 +11,7 @@ import numpy as np
 
 from pilot.core.geometry import Box
 from pilot.perception.ink import FAINT, Ink
-from pilot.perception.widgets.shapes import Blobs, Grey, Mask, commonest, contrast, part, stretches
+from pilot.perception.widgets.shapes import Blobs, Grey, Mask, columns_in, commonest, contrast, part, stretches
 
 VISIBLE = 16
 _LOWEST_TEXT, _TALLEST_TEXT = 5, 44
@@ -28,12 +28,14 @@ class Piece:
     ink: Ink
 
     def shifted(self, dx: int, dy: int) -> Piece:
-        return replace(self, box=self.box.shifted(dx, dy))
+        return Piece(self.box.shifted(dx, dy), self.ink)
 
     def word_starts(self) -> list[int]:
-        return [self.box.x + left for left, _ in stretches(self.ink.any(axis=0), 2)]
+        return [self.box.x + left for left, _ in stretches(columns_in(self.ink), 2)]
 
     def between(self, left: int, right: int) -> Piece | None:
+        if left <= self.box.x and right >= self.box.right:
+            return self
         left, right = max(left - self.box.x, 0), max(right - self.box.x, 0)
         return trimmed(self.ink[:, left:right], self.box.x + left, self.box.y)
 
@@ -47,6 +49,8 @@ def trimmed(ink: Ink, x: int, y: int) -> Piece | None:
 
 
 def joined(pieces: Sequence[Piece]) -> Piece:
+    if len(pieces) == 1:
+        return pieces[0]
     box = around([it.box for it in pieces])
     ink = np.zeros((box.height, box.width), np.uint8)
     for piece in pieces:
@@ -61,6 +65,11 @@ def around(boxes: Sequence[Box]) -> Box:
 
 def level(first: Box, second: Box) -> bool:
     return first.y <= second.center.y < first.bottom or second.y <= first.center.y < second.bottom
+
+
+def fills(line: Box, field: Box) -> bool:
+    """Whether a line leaves no room in its field for another character, so that more may be out of sight."""
+    return line.x - field.x < line.height and field.right - line.right < min(0.6 * line.height, 0.35 * field.height)
 
 
 def lines_of(pieces: Sequence[Piece]) -> list[list[Piece]]:
@@ -109,6 +118,9 @@ def typed_in(pixels: Grey, shade: int) -> list[Piece]:
 def _lines_in(data: bytes, shape: tuple[int, ...], shade: int) -> list[Piece]:
     ink = _without_highlight(np.frombuffer(data, np.uint8).reshape(shape), shade)
     ink[ink <= VISIBLE] = 0
+    if (ink[:, -1] > 0).mean() > 0.7:
+        # The border of a button at the field's end.
+        ink[:, -1] = 0
     lines = []
     for top, bottom in _bands(ink):
         line = trimmed(_without_caret(ink[top:bottom], len(ink)), 0, top)
@@ -126,7 +138,7 @@ def _free_captions(marked: Mask, blobs: Blobs) -> bool:
         counts = own.sum(axis=1)
         line = int((counts > 0.6 * counts.max()).argmax())
         if line >= 2 and counts[line] > _TALLEST_TEXT and counts[:line].max() < 16:
-            bare = own[line : line + 2].any(axis=0) & ~own[:line].any(axis=0) & ~own[line + 2 : line + 6].any(axis=0)
+            bare = columns_in(own[line : line + 2]) & ~columns_in(own[:line]) & ~columns_in(own[line + 2 : line + 6])
             for start, end in stretches(bare):
                 if end - start > 3:
                     marked[top + line : top + line + 2, left + start : left + end] = False
@@ -138,7 +150,7 @@ def _cut(ink: Ink, x: int, y: int, usual: int) -> Iterator[Piece]:
     """Cut along blank rows, then at wide gaps, and again, since columns need not keep to the same lines."""
     for top, bottom in _bands(ink):
         band = ink[top:bottom]
-        columns = stretches(band.any(axis=0), _WIDEST_SPACE * min(bottom - top, 1.3 * usual))
+        columns = stretches(columns_in(band), _WIDEST_SPACE * min(bottom - top, 1.3 * usual))
         if len(columns) > 1:
             for left, right in columns:
                 yield from _cut(band[:, left:right], x + left, y + top, usual)
@@ -149,7 +161,7 @@ def _cut(ink: Ink, x: int, y: int, usual: int) -> Iterator[Piece]:
 def _bands(ink: Ink) -> list[tuple[int, int]]:
     """Stretches of rows with ink. A thin one, such as the dots on a line of i's, goes with its neighbour."""
     bands: list[tuple[int, int]] = []
-    for top, bottom in stretches(ink.any(axis=1)):
+    for top, bottom in stretches(columns_in(ink.T)):
         if bands and top - bands[-1][1] <= 2 and min(bottom - top, bands[-1][1] - bands[-1][0]) < _LOWEST_TEXT - 1:
             top = bands.pop()[0]
         bands.append((top, bottom))
@@ -186,7 +198,7 @@ def _without_highlight(pixels: Grey, shade: int) -> Ink:
 
 def _without_caret(line: Ink, room: int) -> Ink:
     """A caret is a bar of one shade from above the tallest letter to below the baseline."""
-    solid = stretches((line == line[0]).all(axis=0) & (line[0] > FAINT))
+    solid = stretches((line.min(axis=0) >= 0.9 * line[-1]) & (line[0] >= line[-1]) & (line[-1] > FAINT))
     if len(solid) != 1 or solid[0][1] - solid[0][0] > _WIDEST_CARET or len(line) < 2 * _LOWEST_TEXT:
         return line
     rest = line.copy()
@@ -195,5 +207,5 @@ def _without_caret(line: Ink, room: int) -> Ink:
         return rest
     depths = (rest[::-1, rest.any(axis=0)] > 0).argmax(axis=0)
     # In a tight font capitals reach as high as the caret, but the stem of a p does not fill the field.
-    stands_clear = rest[0].max() <= FAINT or len(line) >= room - 4
+    stands_clear = rest[0].max() <= FAINT or len(line) >= 0.72 * room
     return rest if np.median(depths) >= 2 and stands_clear else line
