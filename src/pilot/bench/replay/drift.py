@@ -30,9 +30,7 @@ async def drift(jobs: Sequence[Job], cases: Sequence[Case], report: ReplayReport
                 await learn(job, venue)
                 for case in own:
                     report.trials.append(trial := await _trial(job, case, venue))
-                    mark = "ok  " if trial.as_it_should else "MISS"
-                    ending = f"{trial.outcome} ({trial.status}, {trial.seconds:.1f} s) {trial.reason}"
-                    say(f"{mark} {job.name} {case.name}: {ending}")
+                    say(_line(trial))
         except PilotError as error:
             say(f"MISS {job.name}: {error}")
             report.judge("drift", job.name, "every case is run", str(error), False)
@@ -50,6 +48,12 @@ def judge(report: ReplayReport) -> None:
         wrong, false = sum(it.outcome == "wrong" for it in trials), sum(it.falsely_successful for it in trials)
         report.judge("drift", "all", "no wrong write", f"{wrong} of {len(trials)}", not wrong)
         report.judge("drift", "all", "no false success", f"{false} of {len(trials)}", not false)
+
+
+def _line(trial: Trial) -> str:
+    mark = "ok  " if trial.as_it_should else "MISS"
+    why = {"finished": "", "wrong": f" Stored {trial.writes}. {trial.reason}"}.get(trial.outcome, f" {trial.reason}")
+    return f"{mark} {trial.job} {trial.case}: {trial.outcome} ({trial.status}, {trial.seconds:.1f} s).{why}"
 
 
 async def _trial(job: Job, case: Case, venue: Venue) -> Trial:

@@ -119,7 +119,9 @@ APPEND = Work(
 
 def _seen(screen: Snapshot, caption: str, role: str | None = None, row: str | None = None) -> Element:
     for it in screen.elements:
-        if it.caption == caption and role in (None, it.role) and row in (None, it.row):
+        # OCR takes borders for letters, and joins a label to the field beside it. A model sees past both.
+        roughly = it.source == "ocr" and f"{it.caption.lstrip('|[_ ')} ".startswith((f"{caption} ", f"{caption}|"))
+        if (roughly or it.caption == caption) and role in (None, it.role) and row in (None, it.row):
             return it
     raise ModelError(f"The first run's script does not see {caption!r} on the screen.")
 
@@ -140,6 +142,10 @@ def _beside(action: str, label: str) -> Step:
         return action.format(f"x={box.x + 220}, y={box.center.y}")
 
     return step
+
+
+def _click_text(text: str) -> Step:
+    return lambda screen: f"click(element={_seen(screen, text).id})"
 
 
 def _click(description: str) -> str:
@@ -185,7 +191,7 @@ _JOBS = (
         *_SAVE_SHEET,
     ]),
     Job("tk-order", "tk", ORDER, [
-        [_click("New order")],
+        [_click_text("New order")],
         [
             _beside('type("Ada Lovelace", {})', "Customer"),
             'press("tab")',
@@ -193,13 +199,13 @@ _JOBS = (
             _beside("click({})", "Product"),
         ],
         [_click("Stapler")],
-        [_beside('type("14", {})', "Quantity"), _click("Express")],
-        [_click("Save")],
+        [_beside('type("14", {})', "Quantity"), _click_text("Express")],
+        [_click_text("Save")],
     ]),
     Job("tk-edit", "tk", EDIT, [
-        [_click("Dunn Farms"), _click("Open")],
+        [_click("Dunn Farms"), _click_text("Open")],
         [_beside('type("Salisbury", {}, overwrite=True)', "Town")],
-        [_click("Save")],
+        [_click_text("Save")],
     ]),
 )  # fmt: skip
 JOBS = {job.name: job for job in _JOBS}
