@@ -121,7 +121,7 @@ async def test_a_job_taught_in_a_browser_replays_with_other_values(place):
         try:
             while b"Ready" not in (line := await teach.stderr.readline()):
                 assert line, await teach.stdout.read()
-            await person(place.desktop, click(boxes["Member"]), types("Ada"), "key Tab", "sleep 0.5", types(PASSWORD))
+            await person(place.desktop, click(boxes["Member"]), types("Ada"), "key Tab", types(PASSWORD))
             await person(place.desktop, "sleep 0.5", click(boxes["Plan"]), "sleep 1", "key Down Return", "sleep 1")
             await person(place.desktop, click(boxes["Join"]))
             await eventually(lambda: site.posts)

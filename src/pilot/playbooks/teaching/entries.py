@@ -113,9 +113,12 @@ class Stretch:
         value = "•" * len(self._lines[-1].text) if field.role == "password" else self._value(field, trace)
         if field.role == "password" and self._final and (final := self._final.element(field.handle)):
             value = value if self._lags(final) else final.value or ""
-        return [Entry(shown[-1], self._old(field), value, self._first_look(field))]
+        if value is None and field.handle in self._film.passwords:
+            raise UnclearError(f"The {named(field)} was gone before it could be read. {_SLOW_DOWN}")
+        return [] if value is None else [Entry(shown[-1], self._old(field), value, self._first_look(field))]
 
-    def _value(self, field: Element, trace: _Trace | None) -> str:
+    def _value(self, field: Element, trace: _Trace | None) -> str | None:
+        """None if it was gone before it could be read."""
         line, old = self._lines[-1], self._old(field)
         final = self._final and self._final.element(field.handle)
         if final and not self._lags(final):
@@ -128,13 +131,14 @@ class Stretch:
             kept = max(length for length in range(len(old) + 1) if value.startswith(old[:length]))
             head, _, tail = value[: kept + len(typed)].rpartition(typed)
             return head + line.text + tail + value[kept + len(typed) :]
-        # What came next may have sent the form and emptied it.
+        # What came next may have covered the field, or sent the form and emptied it.
+        values = [it.value for look in self.looks if (it := look.element(field.handle)) and it.value]
         last = self.looks[-1].element(field.handle)
+        if line.exact and not line.strayed and values and values[-1].count(line.text) > old.count(line.text):
+            return values[-1]
         if last and last.value and last.value != old and (line.text in last.value or not line.exact):
             return last.value
-        if final and final.value != old:
-            return final.value or ""
-        raise UnclearError(f"What you typed into the {named(field)} was gone before it could be read. {_SLOW_DOWN}")
+        return final.value if final and final.value != old else None
 
     def _lags(self, final: Element) -> bool:
         """Whether the last look before the next gesture came too soon to show the last keys."""

@@ -212,7 +212,8 @@ class Transcript:
         chord, seen = chord_of(gesture.first), (await self._darkroom.develop(look)).snapshot
         known = look.rested and (self._previous is None or look.start > self._previous.end)
         focused = seen.focused if known else self._steps[-1].receiver if self._just_typed else None
-        now = after.element(focused.handle) if focused else None
+        sightings = (it.element(focused.handle) for it in reversed(self._film.between(look, after)) if focused)
+        now = next(filter(None, sightings), None)
         if focused and now and now.value and now.value != focused.value and chord in ("up", "down"):
             fixed = is_fixed_list(focused, seen)
             if fixed or focused.role == "spinbutton":
