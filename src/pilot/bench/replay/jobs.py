@@ -199,7 +199,8 @@ _JOBS = (
             _beside("click({})", "Product"),
         ],
         [_click("Stapler")],
-        [_beside('type("14", {})', "Quantity"), _click_text("Express")],
+        [_beside('type("14", {})', "Quantity")],
+        [_click_text("Express")],
         [_click_text("Save")],
     ]),
     Job("tk-edit", "tk", EDIT, [
