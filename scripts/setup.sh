@@ -6,7 +6,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # shellcheck disable=SC2034
 sandbox_packages=(
     tigervnc-standalone-server x11-xkb-utils xkb-data openbox bubblewrap dbus at-spi2-core python3
-    tesseract-ocr-eng fonts-dejavu-core adwaita-icon-theme librsvg2-common mousepad
+    tesseract-ocr-eng fonts-dejavu-core adwaita-icon-theme librsvg2-common mousepad python3-gi gir1.2-gtk-3.0
 )
 
 say() { printf '%s\n' "$*" >&2; }

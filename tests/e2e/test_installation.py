@@ -1,4 +1,3 @@
-import json
 import os
 import re
 import shutil
@@ -8,35 +7,33 @@ from pathlib import Path
 
 import pytest
 
-from pilot.cli.demo import NOTE
 from tests.support.pilots import command
 
 ROOT = Path(__file__).parents[2]
 
 
-def test_the_demo_does_its_job_says_that_it_is_recorded_and_ends_with_the_report(tmp_path):
-    finished = command("demo", env={"PILOT_HOME": str(tmp_path)})
-    assert finished.returncode == 0, finished.stderr
-    assert "decisions are recorded" in finished.stderr
-    assert [path.read_text() for path in tmp_path.glob("demo/*/*")] == [NOTE]
-    assert NOTE in Path(finished.stdout.splitlines()[-1].removeprefix("Report: ")).read_text()
-
-
-def test_the_demo_passes_from_a_wheel_in_a_fresh_environment(tmp_path):
+def test_the_demo_enters_its_sheet_from_a_wheel_in_a_fresh_environment(tmp_path):
     uv = shutil.which("uv") or str(ROOT / ".tools/bin/uv")
 
     def run(*arguments):
         environment = os.environ | {"PILOT_HOME": str(tmp_path / "home")}
         finished = subprocess.run(arguments, cwd=tmp_path, env=environment, capture_output=True, text=True)
         assert finished.returncode == 0, finished.stderr
-        return finished.stdout
+        return finished
 
     run(uv, "build", "--wheel", "--out-dir", tmp_path, ROOT)
     run(uv, "export", "--project", ROOT, "--frozen", "--no-emit-project", "--no-hashes", "-o", tmp_path / "locked.txt")
     run(uv, "venv", "--python", sys.executable, "venv")
     run(uv, "pip", "install", "--python", "venv", "--constraint", "locked.txt", *tmp_path.glob("*.whl"))
-    assert "torch" not in run(uv, "pip", "freeze", "--python", "venv")
-    assert json.loads(run("venv/bin/pilot", "demo", "--json"))["status"] == "succeeded"
+    assert "torch" not in run(uv, "pip", "freeze", "--python", "venv").stdout
+    demo = run("venv/bin/pilot", "demo")
+    assert "decisions are recorded" in demo.stderr
+    (log,) = tmp_path.glob("home/demo/*/writes.log")
+    records = log.read_text().splitlines()
+    assert len(records) == 6
+    assert records[0] == "order|Ada Lovelace|PO-48213|Stapler|14|express"
+    assert records[4] == "order|Kurt Gödel|PO-19310|Labels|55|standard"
+    assert "6 rows: 6 succeeded" in Path(demo.stdout.splitlines()[-1].removeprefix("Report: ")).read_text()
 
 
 @pytest.mark.parametrize(

@@ -1,46 +1,71 @@
-"""`pilot demo`: a real job in a real application, with a model's recorded decisions in place of a key."""
+"""`pilot demo`: a playbook enters a sheet into a real application, whose look and layout change partway."""
 
 from __future__ import annotations
 
 import shlex
+import shutil
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import typer
 
 from pilot.cli import flags
 from pilot.cli.tasks import carry_out
+from pilot.core.errors import PilotError
 
-NOTE = "Call the dentist on Monday at 9."
-FILE_NAME = "reminder.txt"
-TASK = f'Write "{NOTE}" in Mousepad and save it as {FILE_NAME} in the working folder.'
-DECISIONS = Path(__file__).with_name("demo.jsonl")
+if TYPE_CHECKING:
+    from pilot.client.asynchronous import AsyncPilot
+    from pilot.core.result import RunResult
+
+FILES = Path(__file__).with_name("demo_files")
+CHANGE_AFTER = 3
 
 
 def demo(view: flags.View = False, no_isolation: flags.NoIsolation = False, as_json: flags.AsJson = False) -> None:
-    """Write and save a note in Mousepad, in a sandbox, with no model key."""
+    """Enter a small sheet into a bundled application, in a sandbox, with no model key."""
     import tempfile
 
+    from pilot.bench.apps.folder import Look, Setup, ShopFolder
     from pilot.core.home import pilot_home, private_folder
-    from pilot.desktop.sandbox.programs import EDITOR
+    from pilot.desktop.sandbox.programs import require_gtk_for_python
 
-    EDITOR.require()
-    # A new folder each time, so that an earlier demo's file cannot pass the check.
+    require_gtk_for_python()
+    # A new folder each time, so that an earlier demo's records cannot pass the check.
     folder = Path(tempfile.mkdtemp(prefix="", dir=private_folder(pilot_home(), "demo")))
+    sheet, playbook = (Path(shutil.copy(FILES / name, folder)) for name in ("orders.csv", "enter-order.yaml"))
+    shop = ShopFolder(folder)
+    later = Look((300, 110), (860, 600), True, "DejaVu Serif", swapped_fields=True, swapped_buttons=True)
+    shop.install(Setup(later_look=later, later_after=CHANGE_AFTER))
     typer.echo(
-        f"Task: {TASK}\nNo model is called: the decisions are recorded ones. "
-        f"The application, the input and the check of {folder / FILE_NAME} are real.",
+        f"The playbook {playbook} enters {sheet.name} into Order Desk.\n"
+        "No model is called: the decisions are recorded ones. The application, the input and the checks are real.\n"
+        f"After {CHANGE_AFTER} orders its window moves and turns dark, and its fields and buttons swap places.",
         err=True,
     )
-    check = f"grep -qxF {shlex.quote(NOTE)} {shlex.quote(str(folder / FILE_NAME))}"
+    check = f'grep -qF "order|{{customer}}|{{reference}}|{{product}}|{{quantity}}|" {shlex.quote(str(shop.log))}'
+
+    async def work(pilot: AsyncPilot) -> RunResult:
+        result = await pilot.run_playbook(playbook, rows=sheet, again=True, use_model=False, check=check)
+        if result.succeeded:
+            _compare(sheet, shop.writes(), shop.log)
+        return result
+
     carry_out(
-        lambda pilot: pilot.run(TASK, check=check),
+        work,
         as_json=as_json,
         view=view,
         desktop="sandbox",
-        open="mousepad",
+        open=shlex.join(shop.command("gtk")),
         share=folder,
         isolation=not no_isolation,
-        # The recorded decisions name English menus and buttons.
-        env={"LANG": "C.UTF-8", "LANGUAGE": "en"},
-        replay_llm=DECISIONS,
     )
+
+
+def _compare(sheet: Path, stored: list[tuple[str, ...]], log: Path) -> None:
+    from pilot.playbooks.sheets import read_sheet
+
+    rows = [list(row.values.values()) for row in read_sheet(sheet).rows]
+    if stored != [("order", *row[:-1], "express" if row[-1] == "yes" else "standard") for row in rows]:
+        raise PilotError(f"The records in {log} are not those of {sheet}.")
+    lines = (f"  {', '.join(record[1:])}" for record in stored)
+    typer.echo("\n".join([f"Order Desk has stored exactly the sheet's {len(stored)} rows:", *lines]), err=True)

@@ -21,7 +21,7 @@ from pilot.core.errors import UsageError
 
 if TYPE_CHECKING:
     from pilot.client.asynchronous import AsyncPilot
-    from pilot.core.events import Event, Subscriber
+    from pilot.core.events import Event
     from pilot.core.result import RunResult
 
 
@@ -147,7 +147,6 @@ def carry_out(
     *,
     as_json: bool,
     view: bool,
-    on_event: Subscriber | None = None,
     **options: Any,
 ) -> NoReturn:
     """Show a run's progress and its result, and exit with its code."""
@@ -164,8 +163,6 @@ def carry_out(
         if isinstance(event, RunFinished):
             # A batch ends after its rows.
             results[:] = [event.result]
-        if on_event:
-            on_event(event)
 
     async def ask(question: str) -> str:
         with progress.paused():

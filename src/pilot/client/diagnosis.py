@@ -23,7 +23,7 @@ from pilot.storage.runs import RunStore
 
 _REQUIRED = (programs.X_SERVER, programs.WINDOW_MANAGER, programs.MESSAGE_BUS, programs.PYTHON, programs.BUBBLEWRAP)
 _OPTIONAL = (
-    programs.EDITOR,
+    programs.Program("for tasks in a text editor", ("mousepad",), "mousepad"),
     programs.VIEWER,
     programs.Program("for tasks in a browser", CHROMIUM_NAMES, "chromium"),
     programs.Program("for tasks in a spreadsheet", ("soffice",), "libreoffice-calc libreoffice-gtk3"),
@@ -74,6 +74,9 @@ def _programs() -> Iterator[Finding]:
         path = program.find()
         detail, fix = (path, "") if path else (f"not installed ({program.purpose})", program.fix)
         yield Finding(Path(program.names[0]).name, bool(path), detail, fix, program in _REQUIRED)
+    has_gtk = programs.has_gtk_for_python()
+    detail = "GTK 3 for the system's Python" if has_gtk else "not installed (for the demo's application)"
+    yield Finding("python3-gi", has_gtk, detail, "" if has_gtk else programs.GTK_FOR_PYTHON_FIX, required=False)
 
 
 def _ocr(settings: Settings) -> Finding:

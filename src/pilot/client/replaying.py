@@ -39,14 +39,14 @@ _STATUSES: dict[bool | None, Status] = {True: "succeeded", None: "unverified", F
 class Carried:
     """What a batch keeps from one row's replay to the next."""
 
-    sheet_columns: dict[str, Element] = field(default_factory=dict)
+    sheet_headers: list[Element] = field(default_factory=list)
     granted: set[str] = field(default_factory=set)
     """The steps that a person has allowed."""
 
 
 def stage_of(run: Run, carried: Carried) -> Stage:
     performer = run.workshop.performer(run.seat, run.events, run.person, run.values, brisk=True)
-    return Stage(run.seat.desktop, performer, run.events, run.settings, carried.sheet_columns)
+    return Stage(run.seat.desktop, performer, run.events, run.settings, carried.sheet_headers)
 
 
 async def open_what_it_needs(run: Run, book: Book | None) -> None:

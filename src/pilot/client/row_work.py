@@ -141,7 +141,7 @@ class RowWork:
         return None
 
     async def _set_up(self, run: Run, own: Book | None) -> None:
-        self.carried.sheet_columns.clear()
+        self.carried.sheet_headers.clear()
         await open_what_it_needs(run, own)
         if own:
             await Replaying(run, self.library, own, self.carried).replay.run(own, "setup")

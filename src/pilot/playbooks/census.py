@@ -134,7 +134,7 @@ def _list_around(element: Element, snapshot: Snapshot) -> Element | None:
 def _has_room_to_spare(element: Element, snapshot: Snapshot) -> bool:
     """From pixels, a list is known to be whole only if it leaves lines blank."""
     frame = _list_around(element, snapshot) if element.source == "ocr" else None
-    if frame is None or frame.source != "ocr":
+    if frame is None or frame.source != "ocr" or "truncated" in frame.states:
         return False
     return frame.box.bottom - max(it.box.bottom for it in within(frame, snapshot)) > 4 * element.box.height
 

@@ -36,8 +36,8 @@ class Record:
 class Matcher:
     mark: Mark
     values: Values
-    columns: dict[str, Element] = field(default_factory=dict)
-    """Where each heading was last seen, since it may scroll out of view before its rows do."""
+    headers: list[Element] = field(default_factory=list)
+    """As they were last seen, since they may scroll out of view before their rows do."""
 
     def __str__(self) -> str:
         return self.in_words(lambda text: quoted(text, 80))
@@ -99,7 +99,7 @@ class Matcher:
     def in_column(self, element: Element, heading: str) -> bool:
         if not is_sheet_cell(element) and element.role == "cell" and element.label and element.source != "ocr":
             return names(heading, element.label, self.values)
-        column = self.columns.get(heading)
+        column = self._header(heading)
         if is_sheet_cell(element):
             return column_letters(element) == (column_letters(column) if column else heading)
         if element.source == "ocr" and element.label:
@@ -144,13 +144,12 @@ class Matcher:
         return [it for it in alike if not any(_holds(other, it) for other in alike)]
 
     def note_columns(self, scope: list[Element]) -> None:
-        headers = heading_cells(scope) or [it for it in scope if it.role == "columnheader"]
-        for heading in {heading for heading, _ in self.mark.row_texts if heading} | {self.mark.column} - {""}:
-            fitting = [it for it in headers if names(heading, text_of(it), self.values, misread=it.source == "ocr")]
-            if len(fitting) == 1:
-                self.columns[heading] = fitting[0]
-            elif headers and is_sheet_cell(headers[0]):
-                self.columns.pop(heading, None)
+        if headers := heading_cells(scope) or [it for it in scope if it.role == "columnheader"]:
+            self.headers[:] = headers
+
+    def _header(self, heading: str) -> Element | None:
+        fitting = [it for it in self.headers if names(heading, text_of(it), self.values, misread=it.source == "ocr")]
+        return fitting[0] if len(fitting) == 1 else None
 
     def _proofs(self, row: list[Element]) -> tuple[tuple[Element, str], ...]:
         proofs: list[tuple[Element, str]] = []

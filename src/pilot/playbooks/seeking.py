@@ -63,7 +63,7 @@ class Seeker:
         while True:
             now, since = stage.senses.now, await stage.desktop.change_mark()
             if spot := await self._try(search, earlier):
-                stage.sheet_columns.update({key: it for key, it in matcher.columns.items() if is_sheet_cell(it)})
+                stage.sheet_headers[:] = filter(is_sheet_cell, matcher.headers)
                 return spot
             earlier = now
             if stage.senses.now is not now:
@@ -121,6 +121,7 @@ class Seeker:
         mark = matcher.mark
         if mark.new_row:
             cells = spreadsheets.cells_in(matcher.scope(now.snapshot))
+            matcher.note_columns(cells)
             in_row = (it for it in cells if spreadsheets.row_number(it) == self._new_row)
             return [it for it in in_row if matcher.in_column(it, mark.column)]
         if not mark.picture:

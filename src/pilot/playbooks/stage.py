@@ -24,7 +24,7 @@ class Stage:
     performer: Performer
     events: EventStream
     settings: Settings
-    sheet_columns: dict[str, Element] = field(default_factory=dict)
+    sheet_headers: list[Element] = field(default_factory=list)
     """The headings of a spreadsheet, which a batch keeps from row to row."""
 
     @property
@@ -40,7 +40,7 @@ class Stage:
         return self.settings.playbooks.step_timeout
 
     def matcher(self, mark: Mark) -> Matcher:
-        return Matcher(mark, self.values, dict(self.sheet_columns))
+        return Matcher(mark, self.values, list(self.sheet_headers))
 
     def notice(self, text: str) -> None:
         self.events.emit(Noticed(text=text))

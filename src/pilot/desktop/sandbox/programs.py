@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shutil
+import subprocess
 from dataclasses import dataclass
 
 from pilot.core.errors import UsageError
@@ -35,4 +36,15 @@ MESSAGE_BUS = Program("the sandbox's message bus", ("dbus-daemon",), "dbus")
 PYTHON = Program("the sandbox's first process", (SYSTEM_PYTHON,), "python3")
 BUBBLEWRAP = Program("the sandbox's isolation", ("bwrap",), "bubblewrap")
 VIEWER = Program("the live viewer", ("xtigervncviewer",), "tigervnc-viewer")
-EDITOR = Program("the application in the demo", ("mousepad",), "mousepad")
+GTK_FOR_PYTHON_FIX = "sudo apt install python3-gi gir1.2-gtk-3.0"
+
+
+def has_gtk_for_python() -> bool:
+    """The demo's application runs under the system's Python."""
+    probe = [SYSTEM_PYTHON, "-I", "-c", "import gi; gi.require_version('Gtk', '3.0')"]
+    return PYTHON.find() is not None and subprocess.run(probe, capture_output=True).returncode == 0
+
+
+def require_gtk_for_python() -> None:
+    if not has_gtk_for_python():
+        raise UsageError(f"The demo's application needs GTK 3 for {SYSTEM_PYTHON}. Run: {GTK_FOR_PYTHON_FIX}")

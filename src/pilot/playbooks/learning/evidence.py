@@ -106,7 +106,10 @@ class Evidence:
 
     def _after_commit(self, then: Then, move: Move, screens: Sequence[Observation]) -> Then:
         before, last = move.before, screens[-1]
-        if message := self._success(before, screens):
+        asks = sum(it.role == "button" for it in _appeared(before, last)) > 1
+        if (message := self._success(before, screens)) and (
+            then.opens is None or (_SUCCESS.search(message) and not asks)
+        ):
             then.shows = [message]
         if then.opens is not None or then.gone:
             return then

@@ -80,7 +80,9 @@ def moves_of(trace: Trace, values: Values) -> list[Move]:
             continue
         before, after = trace.screen(call.before), trace.screen(call.after)
         arguments = {name: it for name, it in call.arguments.items() if name not in _AIMS}
-        places = [_place(*it, before) for it in zip(call.targets, call.points, strict=False)]
+        places = [
+            _place(*it, before, clicks=call.name in CLICKS) for it in zip(call.targets, call.points, strict=False)
+        ]
         move = Move(call.name, arguments, before, after, call, places)
         if call.name in ("press", "hold_key", "type") and not places:
             typed_last = moves[-1].element_in(before) if moves and moves[-1].verb in CLICKS | {"type"} else None
@@ -89,17 +91,22 @@ def moves_of(trace: Trace, values: Values) -> list[Move]:
     return moves
 
 
-def _place(target: Target, point: Point, screen: Observation) -> Place:
+def _place(target: Target, point: Point, screen: Observation, *, clicks: bool) -> Place:
     snapshot, chosen = screen.snapshot, point if target.offset else None
     if target.source == "accessibility":
         return Place(_element_of(target, snapshot), chosen)
     # The pixels have been made into widgets since, and a click seldom lands on the letters themselves.
     under = snapshot.element_at(point)
-    if under is None or under.role in CONTAINER_ROLES:
+    # Pixels cannot tell a short list from a field of several lines, so both are listed.
+    if under is None or under.role in CONTAINER_ROLES or (clicks and "multiline" in under.states):
         level = [it for it in snapshot.elements if it.source == "ocr" and it.role not in CONTAINER_ROLES]
         beside = [it for it in level if under and it.row and it.box.y - 2 <= point.y <= it.box.bottom + 2]
         near = beside or [it for it in level if it.box.grown(_NEAR).contains(point)]
-        under = min(near, key=lambda it: abs(it.box.center.x - point.x), default=None)
+        under = min(
+            near,
+            key=lambda it: abs(it.box.center.x - point.x),
+            default=None if under is None or under.role in CONTAINER_ROLES else under,
+        )
     return Place(under, point)
 
 
