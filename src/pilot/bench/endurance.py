@@ -14,6 +14,7 @@ from pilot.bench.results import Report, Usage
 from pilot.bench.scenes import Scene
 from pilot.bench.stage import staged
 from pilot.client.engine import Engine
+from pilot.client.options import RunOptions
 from pilot.core.errors import DesktopError
 from pilot.llm.messages import Reply, Request
 from pilot.llm.scripted import ScriptedModel
@@ -40,7 +41,7 @@ async def endurance(scenes: Sequence[Scene], steps: int, report: Report) -> None
         async with staged(scenes, model=model) as stage:
             pids.append(stage.seat.info.pid)
             engine = Engine(stage.workshop, None, None)
-            result = await engine.run("Work through the script.", None, "none", {"agent.max_steps": steps})
+            result = await engine.run("Work through the script.", RunOptions(), False, {"agent.max_steps": steps})
     if result.steps != steps or result.status != "out_of_budget":
         raise DesktopError(f"The long run ended as {result.status} after {result.steps} steps. {result.reason}")
     _judge(report, f"{steps:,} steps")

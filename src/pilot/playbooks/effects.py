@@ -17,6 +17,7 @@ from pilot.playbooks.popups import Popup, popup_over
 from pilot.playbooks.showing import complaint_since, fitting_texts
 from pilot.playbooks.stage import Stage
 from pilot.playbooks.stops import Blocked, Broken, InDoubt, Rejected, Stop
+from pilot.playbooks.sweeping import Scroller
 
 Witness = Callable[[], Awaitable[bool]]
 """Says whether the application's state proves that a write has arrived."""
@@ -37,7 +38,8 @@ class Expectation:
         self._before = stage.senses.now
         self._earlier = self._signs(self._before)
         self._was_true = bool(self._earlier) and all(self._earlier.values())
-        self._has_lapsed = False
+        self._has_lapsed = bool(self._earlier) and not self._was_true
+        """The signs have not been true throughout, so their coming true is news."""
         mark = step.target or step.focus or Mark()
         self._own = stage.matcher(Mark(app=mark.app, dialog=mark.dialog))
 
@@ -51,24 +53,43 @@ class Expectation:
             await senses.watch(
                 self._is_new, SHORT_PATIENCE if names_it else self._stage.settings.execution.effect_timeout
             )
-        if self._earlier and not await self._comes(self._is_true, self._stage.patience, None):
+        if self._earlier and not await self._comes_or_is_out_of_view():
             raise self._failure(Broken, "")
         if then.settles or (self._was_true and not then.state):
             await senses.rest()
 
     async def after_commit(self, witness: Witness | None) -> bool:
         """Whether something proves that it was taken. Raises a `Stop` if something should have, and did not."""
-        senses, can_tell = self._stage.senses, bool(self._earlier) and not self._was_true
-        patience = self._stage.patience if can_tell or witness else self._stage.settings.execution.effect_timeout
-        if await self._comes(self._is_new, patience if self._earlier or witness else _LULL, witness):
+        senses, patience = self._stage.senses, self._stage.patience
+        # Without a sign that could be new, only a complaint is left to wait for.
+        brief = self._stage.settings.execution.effect_timeout if self._earlier else _LULL
+        came = await self._comes(self._is_new, patience if witness else min(brief, patience), witness)
+        if came or (self._has_lapsed and not witness and await self._comes(self._is_new, patience - brief, None)):
             if not self._step.then.shows:
                 # A form that closes or clears may yet be followed by a refusal.
                 await senses.rest()
                 self._refuse_complaint()
             return True
-        if can_tell or self._unexpected_popup():
+        if self._has_lapsed or self._unexpected_popup():
             raise self._failure(InDoubt, "It was sent, but ")
         return False
+
+    async def _comes_or_is_out_of_view(self) -> bool:
+        """Not for a commit: scrolling could bring an old message into view, which would pass for a new one."""
+        stage, deadline = self._stage, time.monotonic() + self._stage.patience
+        searched = {self._before.fingerprint}
+        while not await self._comes(self._is_true, min(SHORT_PATIENCE, max(deadline - time.monotonic(), 0)), None):
+            now = await stage.senses.rest()
+            window = now.snapshot.active_window
+            if window and self._step.then.shows and now.fingerprint not in searched and not self._unexpected_popup():
+                if self._is_true(now) or await Scroller(stage.desktop, stage.senses, window.id, None).until(
+                    self._is_true
+                ):
+                    break
+                searched |= {now.fingerprint, stage.senses.now.fingerprint}
+            if time.monotonic() >= deadline:
+                return self._is_true(stage.senses.now)
+        return True
 
     async def _comes(self, test: Callable[[Observation], bool], patience: float, witness: Witness | None) -> bool:
         senses = self._stage.senses

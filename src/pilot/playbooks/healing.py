@@ -57,7 +57,11 @@ class Healer:
             kind = InDoubt if bounds.commits or (sent and bounds.is_commit) else Broken
             raise kind(f"{problem} The model could not repair it: {ending.reason}")
         trace = self.trace_since(began)
-        repair = Repair(step=self._in_words(step), problem=str(problem), actions=[it.text for it in trace.calls])
+        repair = Repair(
+            step=self._in_words(step),
+            problem=str(problem),
+            actions=[it.text for it in trace.calls if it.name != "done"],
+        )
         stage.events.emit(Repaired(repair=repair))
         await stage.senses.look()
         stepper.obstacles.typed = None

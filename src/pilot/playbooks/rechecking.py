@@ -66,6 +66,18 @@ class Rechecker:
         place = f"the field {quoted(caption)} does not hold" if caption else "the screen does not show"
         raise Unsafe(f"This may be another record: {place} {quoted(stage.values.fill(pattern))}. Nothing was sent.")
 
+    async def leave_field(self, last_used: Mark | None) -> None:
+        """A click on Save would take the focus itself, and what that did to the value would go unseen."""
+        stage, entry = self._stage, self.entries[-1] if self.entries else None
+        if entry is None or entry.mark != last_used or entry.element.role not in ("textbox", "spinbutton"):
+            return
+        focused = stage.senses.now.focused
+        is_in_it = entry.element.source == "ocr" or (focused is not None and focused.handle == entry.element.handle)
+        if is_in_it and "multiline" not in entry.element.states:
+            await stage.send(Press(key="tab"))
+            if entry.element.source == "ocr":
+                await stage.senses.rest()
+
     async def require_entries(self, mend: Callable[[Do], Awaitable[None]] | None) -> None:
         """A field that has changed is entered once more, since a late suggestion or script may have been at it."""
         while wrong := await self._first_wrong():

@@ -12,7 +12,6 @@ from pilot.actions.aiming import Spot
 from pilot.actions.base import RefusedError
 from pilot.core.element import FIELD_ROLES, Element, Window
 from pilot.core.geometry import Point
-from pilot.desktop.protocol import Direction
 from pilot.perception.observation import Observation
 from pilot.perception.reach import free_points
 from pilot.perception.wording import is_sheet_cell, quoted
@@ -24,10 +23,11 @@ from pilot.playbooks.obstacles import Obstacles
 from pilot.playbooks.popups import Popup, banner_in, popup_over
 from pilot.playbooks.stage import Stage
 from pilot.playbooks.stops import Blocked, Broken, Rejected, Stop, Unsafe
-from pilot.playbooks.sweeping import MOST_PAGES, Scroller
+from pilot.playbooks.sweeping import Scroller
 
 _LOOK_AGAIN_AFTER = 0.25
-_DIRECTIONS: tuple[Direction, ...] = ("down", "up")
+_MOST_GLANCES = 2
+_MOST_REMEDIES = 20
 
 
 @dataclass
@@ -41,6 +41,8 @@ class _Search:
     scrolled_on: set[str] = field(default_factory=set)
     """The fingerprints of the screens on which scrolling has not helped."""
     raised: bool = False
+    glances: int = 0
+    remedies: int = 0
 
 
 class Seeker:
@@ -66,7 +68,9 @@ class Seeker:
                 stage.sheet_headers[:] = filter(is_sheet_cell, matcher.headers)
                 return spot
             earlier = now
-            if stage.senses.now is not now:
+            # Each remedy is tried only so often, but a screen can keep changing by itself.
+            if stage.senses.now is not now and search.remedies < _MOST_REMEDIES:
+                search.remedies += 1
                 continue
             if search.at_rest and time.monotonic() > deadline:
                 raise search.failure
@@ -86,15 +90,16 @@ class Seeker:
     async def _wait(self, search: _Search, since: int) -> bool:
         """Until there is something new to see, and look. Returns whether the screen is at rest."""
         desktop, senses = self._stage.desktop, self._stage.senses
-        before, found = senses.now, self._candidates(search.matcher, senses.now)
-        if len(found) == 1 and not search.at_rest:
-            await desktop.lull(since, 0, 0)
-            if await senses.look() is not before or not search.matcher.mark.is_data:
-                return senses.now is before
-        elif (await desktop.lull(since, _LOOK_AGAIN_AFTER, 0)).changed and not found:
-            arrived = self._candidates(search.matcher, await senses.look())
-            if len(arrived) == 1:
+        if not self._candidates(search.matcher, senses.now):
+            changed = (await desktop.lull(since, _LOOK_AGAIN_AFTER, 0)).changed
+            if changed and len(self._candidates(search.matcher, await senses.look())) == 1:
+                search.glances = 0
                 return False
+        elif search.glances < _MOST_GLANCES:
+            # A target that has only just come needs a second look, and no more than that.
+            search.glances += 1
+            await senses.look()
+            return False
         await senses.rest()
         return True
 
@@ -211,14 +216,8 @@ class Seeker:
             return
         search.scrolled_on.add(senses.now.fingerprint)
         scroller = Scroller(self._stage.desktop, senses, own[-1].id, None)
-        for direction in _DIRECTIONS:
-            for _ in range(MOST_PAGES):
-                at_the_end = direction == "down" and spreadsheets.shows_the_end(scroller.content)
-                if at_the_end or not await scroller.advance(direction):
-                    break
-                if self._candidates(search.matcher, senses.now):
-                    return
-        search.scrolled_on.add(senses.now.fingerprint)
+        if not await scroller.until(lambda it: bool(self._candidates(search.matcher, it))):
+            search.scrolled_on.add(senses.now.fingerprint)
 
     async def _within_reach(self, element: Element, search: _Search, own: list[Window]) -> Spot | None:
         now, mark, obstacles = self._stage.senses.now, search.matcher.mark, self._obstacles
@@ -228,6 +227,14 @@ class Seeker:
             return spot
         if "disabled" in element.states:
             search.failure = Broken(f"The {search.matcher} is disabled.")
+            return None
+        popup = popup_over(now.snapshot, own, [element])
+        if (
+            popup
+            and popup.window is None
+            and popup.way_out()
+            and (not search.at_rest or await obstacles.dismiss(popup))
+        ):
             return None
         if obstacles.suggests(now, element) and await obstacles.close_suggestions():
             return None

@@ -30,7 +30,7 @@ from pilot.playbooks.rechecking import Entry, Rechecker
 from pilot.playbooks.seeking import Seeker
 from pilot.playbooks.showing import spelt_out
 from pilot.playbooks.stage import Stage
-from pilot.playbooks.stops import Broken, InDoubt, Rejected, Unsafe, Untrue
+from pilot.playbooks.stops import Broken, InDoubt, Unsafe, Untrue
 
 MOST_TRIES = 3
 
@@ -123,7 +123,7 @@ class Stepper:
             # A list that is still being filtered or sorted would put another row under the pointer.
             await senses.rest()
             spots = await self._targets(attempt)
-        while await self._recheck_moves_things(attempt):
+        if await self._recheck_moves_things(attempt):
             spots = await self._targets(attempt)
         element = attempt.element
         if element and self._is_needless(attempt, element):
@@ -163,14 +163,13 @@ class Stepper:
         window = now.snapshot.window(element.window) if element else now.snapshot.active_window
         if window and window.kind == "popup":
             window = now.snapshot.active_window
-        if attempt.before is not None:
-            return False
         if window:
             await self.rechecker.require_record(given, window.id, in_dialog=bool(element and element.in_dialog))
         if attempt.commit:
+            if attempt.action.aims():
+                await self.rechecker.leave_field(self._operated)
             await self.rechecker.require_entries(self.carry_out)
             self.latest = attempt
-        attempt.before = now
         return self.stage.senses.now is not now
 
     def _is_needless(self, attempt: Try, element: Element) -> bool:
@@ -200,7 +199,7 @@ class Stepper:
         text = stage.values.fill(action.text)
         is_secret = stage.values.fill(action.text, secrets=True) != text
         if was and was.role == "combobox" and effect.outcome == "failed" and " options are " in effect.detail:
-            raise (Rejected if parameters_in(action.text) else Broken)(effect.detail)
+            raise (Unsafe if parameters_in(action.text) else Broken)(effect.detail)
         if was is None or step.target is None or is_secret or not (action.overwrite or is_sheet_cell(was)):
             if effect.outcome == "failed":
                 raise Broken(effect.detail)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 
 from pilot.actions.senses import Senses
 from pilot.core.element import CONTAINER_ROLES, Element
@@ -23,6 +23,7 @@ _TURNED_BY_THE_WHEEL = frozenset({"combobox", "spinbutton", "slider", "tab"})
 # The part of a page by which to go on.
 _STRIDE = 0.65
 _JITTER = 2
+_DIRECTIONS: tuple[Direction, ...] = ("down", "up")
 
 
 class Scroller:
@@ -52,6 +53,16 @@ class Scroller:
             if shows_the_end(self.content) or not await self.advance("down"):
                 return
         raise Unsafe(f"The list is over {MOST_PAGES} screens long, so it cannot be searched. Filter it first.")
+
+    async def until(self, test: Callable[[Observation], bool]) -> bool:
+        """Down from here, and then up."""
+        for direction in _DIRECTIONS:
+            for _ in range(MOST_PAGES):
+                if (direction == "down" and shows_the_end(self.content)) or not await self.advance(direction):
+                    break
+                if test(self._senses.now):
+                    return True
+        return False
 
     async def advance(self, direction: Direction) -> bool:
         """By most of a page. False at the end."""

@@ -1,0 +1,102 @@
+"""A payment form and a list of fruit, drawn from `till.json` in the given folder. It logs each write to `till.log`."""
+
+import json
+import sys
+from pathlib import Path
+
+import gi
+
+gi.require_version("Gtk", "3.0")
+from gi.repository import GLib, Gtk  # noqa: E402
+
+FOLDER = Path(sys.argv[1])
+
+
+def log(*write):
+    with (FOLDER / "till.log").open("a") as file:
+        print("|".join(write), file=file)
+
+
+class Till:
+    def __init__(self):
+        self.window = Gtk.Window(title="Till")
+        self.window.connect("destroy", Gtk.main_quit)
+        self.setup = self.dialog = None
+        self.follow()
+        GLib.timeout_add(30, self.follow)
+
+    def follow(self):
+        setup = json.loads((FOLDER / "till.json").read_text())
+        if setup != self.setup:
+            self.setup, self.count = setup, 0
+            self.draw()
+            GLib.idle_add(lambda: (FOLDER / "till.ready").write_text(setup["serial"]) and False)
+        return True
+
+    def draw(self):
+        for old in filter(None, (self.window.get_child(), self.dialog)):
+            old.destroy()
+        grid = Gtk.Grid(row_spacing=6, column_spacing=12, margin=12)
+        self.fields, self.dialog = {}, None
+        for row, name in enumerate(self.setup.get("fields", ["Payee", "Amount"])):
+            label, self.fields[name] = Gtk.Label(label=name), Gtk.Entry()
+            label.set_mnemonic_widget(self.fields[name])
+            grid.attach(label, 0, row, 1, 1)
+            grid.attach(self.fields[name], 1, row, 2, 1)
+        self.urgent = Gtk.CheckButton(label="Urgent")
+        grid.attach(self.urgent, 0, 3, 1, 1)
+        for column, caption in enumerate(self.setup.get("buttons", ["Save", "Delete"])):
+            grid.attach(self.button(caption, self.press, caption), column, 4, 1, 1)
+        self.status = Gtk.Label(xalign=0)
+        grid.attach(self.status, 0, 5, 3, 1)
+        for row, fruit in enumerate(self.setup.get("fruit", []), start=6):
+            grid.attach(Gtk.Label(label=fruit), 0, row, 1, 1)
+            grid.attach(self.button("Delete", self.remove, fruit), 1, row, 1, 1)
+        self.window.add(grid)
+        self.window.resize(420, 320)
+        self.window.move(*self.setup.get("at", (80, 60)))
+        self.window.show_all()
+
+    def button(self, caption, handler, argument):
+        button = Gtk.Button(label=caption)
+        button.connect("clicked", lambda _: handler(argument))
+        return button
+
+    def press(self, caption):
+        if caption == "Help":
+            self.ask("Payments leave at noon.", {"Cancel": lambda: None})
+        elif caption not in ("Save", "Apply"):
+            log("pressed", caption)
+            self.status.set_text("Everything was deleted.")
+        elif self.setup.get("confirms"):
+            self.ask("Pay this now?", {"No": lambda: None, "Yes": self.pay})
+        else:
+            self.pay()
+
+    def ask(self, question, answers):
+        self.dialog = Gtk.MessageDialog(transient_for=self.window, modal=True, text=question, title="Question")
+        for number, caption in enumerate(answers):
+            self.dialog.add_button(caption, number)
+        self.dialog.connect("response", lambda dialog, number: (dialog.destroy(), [*answers.values()][number]()))
+        self.dialog.show_all()
+
+    def pay(self):
+        payee, amount = (self.fields[name].get_text() for name in sorted(self.fields, key=lambda it: it == "Amount"))
+        if not amount.isdecimal():
+            return self.status.set_text("The amount must be a number.")
+        log("paid", payee, amount, *["urgent"] * self.urgent.get_active())
+        self.count += 1
+        if not self.setup.get("keeps_values"):
+            self.urgent.set_active(False)
+            for field in self.fields.values():
+                field.set_text("")
+        # A till that hangs has written, and never says so.
+        return self.status.set_text("" if self.setup.get("hangs_on") == payee else f"Payment {self.count} saved.")
+
+    def remove(self, fruit):
+        log("deleted", fruit)
+        self.status.set_text(f"{fruit} deleted.")
+
+
+till = Till()
+Gtk.main()
