@@ -1,0 +1,33 @@
+import pytest
+
+from pilot.actions.values import Values
+from pilot.client.ledger import standing_of
+from pilot.storage.journal import Entry
+from pilot.verification.check import CommandCheck
+
+PROVABLE = {"commits": 1, "presence_shows": True, "absence_shows": True}
+
+
+@pytest.mark.parametrize(
+    ("entry", "check", "standing"),
+    [
+        ({"status": "halted"}, None, None),
+        ({"status": "succeeded", "commits": 1}, "false", "succeeded"),
+        ({"commits": 1}, None, "halted"),
+        (PROVABLE, "true", "succeeded"),
+        (PROVABLE, "false", None),
+        (PROVABLE, "no-such-command", "halted"),
+        ({"commits": 1}, "true", "halted"),
+        (PROVABLE | {"absence_shows": False}, "false", "halted"),
+        (PROVABLE | {"saved": True}, "false", "halted"),
+        ({"commits": 1, "saved": True}, None, "unverified"),
+        (PROVABLE | {"status": "failed"}, "false", "failed"),
+        (PROVABLE | {"status": "halted"}, "true", "succeeded"),
+        ({"commits": 1, "status": "failed", "rejected": True}, None, "failed"),
+        ({"commits": 1, "status": "failed", "rejected": True, "content": "before it was corrected"}, None, None),
+    ],
+)
+async def test_a_row_runs_again_only_where_nothing_can_have_been_written(entry, check, standing, tmp_path):
+    check = check and CommandCheck(check, Values(), 30, str(tmp_path))
+    found = await standing_of(Entry(**{"batch_id": "old", "run_id": "r", "content": "c"} | entry), "new", "c", check, 0)
+    assert (found and found[0]) == standing

@@ -1,0 +1,53 @@
+import pytest
+
+from pilot.playbooks.learning import CannotLearnError, Lesson
+
+
+@pytest.mark.parametrize(
+    ("typed", "pattern"),
+    [
+        ("Smith 12", "{name}"),
+        ("Dear Smith 12, 3 boxes", "Dear {name}, {count} boxes"),
+        ("Smith 123", "Smith 123"),
+        ("13 or 3.5", "13 or 3.5"),
+        ("{name}", "{name}"),
+    ],
+)
+def test_an_example_is_matched_whole(typed, pattern):
+    assert Lesson("", {"name": "Smith 12", "count": "3"}).typed(typed, "a field") == pattern
+
+
+def test_a_short_example_is_not_read_into_a_caption_or_a_message():
+    lesson = Lesson("", {"count": "2", "who": "Ada"})
+    assert (lesson.caption("Address line 2"), lesson.caption("2")) == ("Address line 2", "{count}")
+    assert lesson.message("Order 2 saved for Ada in Leeds", ["Leeds"]) == "Order {#} saved for {who} in {*}"
+
+
+def test_two_parameters_with_one_example_are_an_error():
+    with pytest.raises(CannotLearnError, match=r"ambiguous.*billed and shipped"):
+        Lesson("", {"billed": "Ada", "shipped": "Ada"}).typed("Ada", "a field")
+
+
+def test_a_short_example_in_two_fields_is_an_error_and_an_address_typed_twice_is_not():
+    lesson = Lesson("", {"count": "1", "email": "a@b.example"})
+    for place in ("Email", "Email again"):
+        lesson.typed("a@b.example", place)
+    lesson.refuse_ambiguity()
+    for place in ("Quantity", "Priority"):
+        lesson.typed("1", place)
+    with pytest.raises(CannotLearnError, match="Priority and Quantity"):
+        lesson.refuse_ambiguity()
+
+
+def test_a_value_that_was_also_typed_in_part_or_in_another_form_is_fixed():
+    lesson = Lesson("Book {who} on {day} in {town}", {"who": "Ada Lovelace", "day": "2026-01-05", "town": "Leeds"})
+    for place, text in enumerate(["Ada Lovelace", "Lovelace", "2026-01-05", "5/1/2026", "Leeds"]):
+        lesson.typed(text, str(place))
+    assert lesson.left_in_literals() == {"who", "day"}
+
+
+def test_a_check_gets_its_names_unless_a_short_example_occurs_twice():
+    lesson = Lesson("", {"who": "Ada", "count": "1"})
+    assert lesson.command("grep -q 'Ada,1' log") == "grep -q '{who},{count}' log"
+    with pytest.raises(CannotLearnError, match="2 times in the check"):
+        lesson.command("grep -q 'Ada,1' log || exit 1")
