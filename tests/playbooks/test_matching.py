@@ -37,7 +37,10 @@ def test_a_value_in_a_pattern_is_plain_text(value, other):
 
 def test_a_name_in_another_column_is_not_the_row():
     def row(key, name, referrer):
-        cells = [element("cell", name, x=0, row=key, label="Name"), element("cell", referrer, x=99, row=key, label="By")]
+        cells = [
+            element("cell", name, x=0, row=key, label="Name"),
+            element("cell", referrer, x=99, row=key, label="By"),
+        ]
         return [*cells, element("button", "Open", x=200, row=key)]
 
     mark, live = Mark(role="button", name="Open", row={"Name": "{n}"}), screen(*row("1", "Ada", "Bob"))

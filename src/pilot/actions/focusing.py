@@ -5,9 +5,9 @@ from __future__ import annotations
 import time
 
 from pilot.actions.aiming import Spot
-from pilot.actions.attempt import Attempt
+from pilot.actions.attempt import SHORT_PATIENCE, Attempt
 from pilot.actions.keys import in_terminal
-from pilot.core.element import FIELD_ROLES
+from pilot.core.element import FIELD_ROLES, Element
 from pilot.core.errors import DesktopError
 from pilot.core.geometry import Box
 from pilot.perception.observation import Observation
@@ -35,11 +35,25 @@ async def take_focus(attempt: Attempt, spot: Spot) -> None:
     if can_tell and not spot.exact and has_focus(attempt.before):
         return
     await attempt.desktop.click(spot.point, "left", 1, ())
+    if element and await _says_it_has_the_focus(attempt, element):
+        attempt.senses.note_focus(element)
+        return
     took_it = await attempt.senses.watch(has_focus, attempt.settings.effect_timeout, attempt.mark)
     if took_it and attempt.now.focused is None and element and element.source == "ocr" and not in_terminal(attempt):
         took_it = await _caret_appears(attempt, spot)
     if not took_it:
         raise DesktopError(f"Clicked {spot}, but it did not take the focus, so nothing was typed. Aim at the field.")
+
+
+async def _says_it_has_the_focus(attempt: Attempt, field: Element) -> bool:
+    """The short way, for a replay. It leaves whatever is at all unusual to a proper look."""
+    window = attempt.window
+    if not (attempt.senses.brisk and field.role in ("textbox", "spinbutton") and window and window.active):
+        return False
+    try:
+        return await attempt.desktop.gains_focus(field.handle, SHORT_PATIENCE)
+    except DesktopError:
+        return False  # A desktop that an earlier release started.
 
 
 async def _caret_appears(attempt: Attempt, spot: Spot) -> bool:

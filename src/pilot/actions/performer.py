@@ -105,6 +105,7 @@ class Performer:
             self.aimer.acted_since_view = True
             self.aimer.expecting_until = time.monotonic() + self._settings.effect_timeout
         await self.senses.keep(attempt.now)
+        await self.senses.catch_up()
         return self.report(written, effect, call, attempt.now)
 
     def report(

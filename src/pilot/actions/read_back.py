@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import re
 import time
 
@@ -12,6 +13,7 @@ from pilot.perception.wording import is_sheet_cell, named, quoted
 
 PATIENCE = 2.0
 _RETRY = 0.25
+_POLL = 0.005
 
 
 async def text_in(attempt: Attempt, field: Element | None) -> str | None:
@@ -23,6 +25,10 @@ async def text_in(attempt: Attempt, field: Element | None) -> str | None:
 
 async def read_back(attempt: Attempt, typed: str, old: str, *, at_end: bool) -> Effect:
     """`old` is what the field held, less whatever was to be replaced. Unless `at_end`, the cursor was anywhere."""
+    field = attempt.before.focused
+    if attempt.senses.brisk and not old and field and await _arrives(attempt, field, typed):
+        await attempt.senses.look()
+        return await _compare(attempt, field, _comparable(typed), old, at_end)
     changed = await attempt.senses.watch(attempt.differs, PATIENCE if typed else 0, attempt.mark)
     field = _receiver(attempt.before.focused, attempt.now.focused, typed)
     if field and await text_in(attempt, field) is not None:
@@ -30,6 +36,16 @@ async def read_back(attempt: Attempt, typed: str, old: str, *, at_end: bool) -> 
     if changed:
         return Effect("changed", "; ".join(["The text could not be read back", *attempt.changes()]))
     return Effect("no_effect", "Nothing appeared on screen.")
+
+
+async def _arrives(attempt: Attempt, field: Element, typed: str) -> bool:
+    """Asking one field is far quicker than looking at the screen each time that a letter appears."""
+    deadline = time.monotonic() + _RETRY
+    while (text := await text_in(attempt, field)) is not None and time.monotonic() < deadline:
+        if text == _comparable(typed):
+            return True
+        await asyncio.sleep(_POLL)
+    return False
 
 
 def shown_in_cell(attempt: Attempt, cell: Element, typed: str) -> Effect | None:

@@ -6,10 +6,13 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import nullcontext
+from dataclasses import replace
 from typing import TypeVar
 from weakref import WeakSet
 
+from pilot.core.element import Element, State
 from pilot.core.events import EventStream, Observed
+from pilot.core.geometry import Box
 from pilot.core.picture import Picture
 from pilot.core.settings import ExecutionSettings
 from pilot.desktop.protocol import Desktop
@@ -21,6 +24,7 @@ T = TypeVar("T")
 # An application may update its tree a little after its pixels, with nothing on screen to announce it.
 _LOOK_AGAIN_AFTER = 0.25
 _GLANCE_AGAIN_AFTER = 0.03
+_FRESH = 0.15
 
 
 class Senses:
@@ -43,6 +47,7 @@ class Senses:
         self._events = events
         self._settings = settings
         self._kept: WeakSet[Observation] = WeakSet()
+        self._pending: list[tuple[Observation, asyncio.Future[Picture]]] = []
 
     @property
     def now(self) -> Observation:
@@ -58,28 +63,66 @@ class Senses:
     async def looks(self, patience: float, since: int | None = None) -> AsyncIterator[Observation]:
         """A look at once, or at the first change after a mark, and then at each further one until patience runs out."""
         deadline = time.monotonic() + patience
-        again = _GLANCE_AGAIN_AFTER if self.brisk else _LOOK_AGAIN_AFTER
+        soon = again = _GLANCE_AGAIN_AFTER if self.brisk else _LOOK_AGAIN_AFTER
         while True:
             if since is not None:
                 wait = min(again, max(deadline - time.monotonic(), 0))
-                await self._desktop.lull(since, wait, 0 if self.brisk else wait)
+                changed = (await self._desktop.lull(since, wait, 0 if self.brisk else wait)).changed
+                # A look that is under way when the answer comes only delays seeing it.
+                again = soon if changed else min(3 * again, _LOOK_AGAIN_AFTER)
             since = await self._desktop.change_mark()
             last = time.monotonic() >= deadline
             yield await self.look()
             if last:
                 return
 
+    async def glance(self, busy: Box | None = None) -> Observation:
+        """The last look, if it is fresh and nothing outside `busy` has been repainted since. Else a new one."""
+        last = self.observer.last_look
+        if last is None or time.monotonic() - last.at > _FRESH:
+            return await self.look()
+        repainted = (
+            await self._desktop.changed_boxes(last.mark) if await self._desktop.change_mark() != last.mark else []
+        )
+        if not all(busy and busy.encloses(it) for it in repainted):
+            return await self.look()
+        self.latest = last.observation
+        return self.latest
+
+    def note_focus(self, element: Element) -> None:
+        """Bring the latest observation up to date with what the element itself has said."""
+
+        def updated(it: Element) -> Element:
+            states: set[State] = (
+                {*it.states, "focused"} if it.handle == element.handle else set(it.states) - {"focused"}
+            )
+            return it if len(states) == len(it.states) else replace(it, states=tuple(sorted(states)))
+
+        snapshot = replace(self.now.snapshot, elements=tuple(map(updated, self.now.elements)))
+        self.latest = Observation(snapshot, self.now.image)
+
     def kept(self, observation: Observation) -> str | None:
         """The id by which events refer to an observation, if it is on record."""
         return observation.id if observation in self._kept else None
 
-    async def keep(self, observation: Observation, *, always: bool = False) -> None:
-        """Put an observation on record. Brisk senses do so only if told `always`."""
-        if observation not in self._kept and self._events.run_id and (always or not self.brisk):
+    async def keep(self, observation: Observation) -> None:
+        """Put an observation on record, unless these senses are brisk."""
+        if not self.brisk:
+            self.keep_soon(observation)
+            await self.catch_up()
+
+    def keep_soon(self, observation: Observation) -> None:
+        """It is on record after `catch_up`. Meanwhile its picture is encoded beside whatever else goes on."""
+        if observation not in self._kept and self._events.run_id:
             self._kept.add(observation)
-            screenshot = await asyncio.to_thread(Picture.of, observation.image)
+            encoding = asyncio.get_running_loop().run_in_executor(None, Picture.of, observation.image)
+            self._pending.append((observation, encoding))
+
+    async def catch_up(self) -> None:
+        while self._pending:
+            observation, encoding = self._pending.pop(0)
             self._events.emit(
-                Observed(observation=observation.id, snapshot=observation.snapshot, screenshot=screenshot)
+                Observed(observation=observation.id, snapshot=observation.snapshot, screenshot=await encoding)
             )
 
     async def watch(self, test: Callable[[Observation], T], patience: float, since: int | None = None) -> T:

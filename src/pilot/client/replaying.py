@@ -19,6 +19,7 @@ from pilot.core.element import Element
 from pilot.core.errors import NeedsPersonError, UsageError
 from pilot.core.events import ActionFinished, ActionStarted, PersonNeeded, Saved, Verified
 from pilot.core.result import Status
+from pilot.perception.observation import Observation
 from pilot.playbooks.actions_of_steps import digest_of
 from pilot.playbooks.healing import Healer
 from pilot.playbooks.library import Book, Library
@@ -155,7 +156,7 @@ class Replaying:
 
     async def _stopped(self, stop: Stop) -> RunEnded:
         self.stop, senses = stop, self.stage.senses
-        await senses.keep(await senses.look(), always=True)
+        await self._keep(await senses.look())
         if isinstance(stop, Rejected | Untrue):
             return RunEnded("failed", str(stop))
         advice = " Look in the application before you run it again." if isinstance(stop, InDoubt) else ""
@@ -165,21 +166,16 @@ class Replaying:
         run, senses = self.run, self.stage.senses
         verdicts = []
         last = senses.latest or await senses.look()
-        keeping = asyncio.ensure_future(senses.keep(last, always=True))
-        try:
-            if self._check:
-                deadline = time.monotonic() + _CHECK_PATIENCE
-                while (verdict := await self._checked()).passed is False and time.monotonic() < deadline:
-                    await asyncio.sleep(_CHECK_AGAIN_AFTER)
-                verdicts.append(verdict)
-        finally:
-            await keeping
-        if verdicts:
-            run.events.emit(
-                Verified(channel="check", passed=verdict.passed, reason=verdict.reason, observation=last.id)
-            )
+        if self._check:
+            deadline = time.monotonic() + _CHECK_PATIENCE
+            while (verdict := await self._checked()).passed is False and time.monotonic() < deadline:
+                await asyncio.sleep(_CHECK_AGAIN_AFTER)
+            verdicts.append(verdict)
+            run.events.emit(Verified(channel="check", passed=verdict.passed, reason=verdict.reason))
         elif self.replay.expected:
             verdicts.append(Verdict(True, "The playbook's expect steps passed."))
+        if run.parent is None or not all(it.passed for it in verdicts):
+            await self._keep(last)
         # A model looks only if it was asked to, or if a task's usual proof is all that there is.
         wants_a_look = run.options.verify_given or not (verdicts or run.parent or run.options.playbook)
         if (
@@ -189,7 +185,7 @@ class Replaying:
             and run.workshop.has_model
             and all(it.passed for it in verdicts)
         ):
-            await senses.keep(last := await senses.rest(), always=True)
+            await self._keep(last := await senses.rest())
             claim = Claim(
                 run.filled_task, "The recorded steps were replayed.", run.memory.history(thoughts=False), last
             )
@@ -197,6 +193,10 @@ class Replaying:
         if not verdicts:
             return Verdict(None, "Every step was replayed, but no check and no expect step has confirmed the work.")
         return next((it for it in verdicts if not it.passed), Verdict(True, " ".join(it.reason for it in verdicts)))
+
+    async def _keep(self, observation: Observation) -> None:
+        self.stage.senses.keep_soon(observation)
+        await self.stage.senses.catch_up()
 
     async def _checked(self) -> Verdict:
         unread = set(names_in(self.run.options.check or "")) & set(self.book.playbook.outputs)

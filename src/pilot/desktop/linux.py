@@ -51,6 +51,9 @@ class LinuxDesktop(X11Screen, Desktop):
     async def full_text(self, handle: str) -> str | None:
         return await self._accessibility.full_text(handle)
 
+    async def gains_focus(self, handle: str, patience: float) -> bool:
+        return await self._accessibility.gains_focus(handle, patience)
+
     async def first_hit(self, handle: str, points: list[Point]) -> Point | None:
         return await self._accessibility.first_hit(handle, points)
 

@@ -206,6 +206,9 @@ class Desktop(Screen, Protocol):
     async def full_text(self, handle: str) -> str | None:
         """An element's whole text, read from the application now. None if it has none or is gone."""
 
+    async def gains_focus(self, handle: str, patience: float) -> bool:
+        """Wait for an element to say that it has the focus, which costs far less than reading the screen."""
+
     async def first_hit(self, handle: str, points: list[Point]) -> Point | None:
         """The first point at which a click would reach an element, or just the first if that cannot be told."""
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import threading
+import time
 from dataclasses import dataclass, replace
 
 from PIL import Image
@@ -37,9 +38,20 @@ class _Reading:
     to_mask: tuple[Box, ...] = ()
 
 
+@dataclass(frozen=True)
+class Look:
+    observation: Observation
+    earlier: Observation | None
+    """That of the look before."""
+    mark: int
+    """The change mark as it began."""
+    at: float
+
+
 class Observer:
     def __init__(self, desktop: Desktop, settings: PerceptionSettings, secrets: Secrets, *, widgets: bool = False):
         """With `widgets`, fields, buttons and rows are made out in windows that have no tree."""
+        self.last_look: Look | None = None
         self._widgets = widgets
         self._desktop = desktop
         self._settings = settings
@@ -59,6 +71,7 @@ class Observer:
             if _is_black(reading := await self._read()):
                 raise DesktopUnavailableError("Display unavailable: the screen is all black. Is it locked or asleep?")
         observation = await asyncio.to_thread(self._interpret, await self._with_hidden_secrets(reading))
+        self.last_look = Look(observation, self._last[1] if self._last else None, reading.mark_before, time.monotonic())
         self._last = reading, observation
         return observation
 

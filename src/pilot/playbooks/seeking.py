@@ -12,6 +12,7 @@ from pilot.actions.aiming import Spot
 from pilot.actions.base import RefusedError
 from pilot.core.element import FIELD_ROLES, Element, Window
 from pilot.core.geometry import Point
+from pilot.perception.matcher import look_alike
 from pilot.perception.observation import Observation
 from pilot.perception.reach import free_points
 from pilot.perception.wording import is_sheet_cell, quoted
@@ -27,6 +28,8 @@ from pilot.playbooks.sweeping import Scroller
 
 _LOOK_AGAIN_AFTER = 0.25
 _MOST_GLANCES = 2
+# A focus ring reaches a little past its field.
+_HALO = 6
 _MOST_REMEDIES = 20
 
 
@@ -60,14 +63,13 @@ class Seeker:
         stage, matcher = self._stage, self._stage.matcher(mark)
         search = _Search(matcher, Census(stage, matcher), operates, Broken(f"The {matcher} is not there."))
         deadline = time.monotonic() + (stage.patience if patience is None else patience)
-        earlier = stage.senses.latest
-        await stage.senses.look()
+        typed = self._obstacles.typed
+        await stage.senses.glance(typed.field.box.grown(_HALO) if typed else None)
         while True:
             now, since = stage.senses.now, await stage.desktop.change_mark()
-            if spot := await self._try(search, earlier):
+            if spot := await self._try(search):
                 stage.sheet_headers[:] = filter(is_sheet_cell, matcher.headers)
                 return spot
-            earlier = now
             # Each remedy is tried only so often, but a screen can keep changing by itself.
             if stage.senses.now is not now and search.remedies < _MOST_REMEDIES:
                 search.remedies += 1
@@ -103,7 +105,7 @@ class Seeker:
         await senses.rest()
         return True
 
-    async def _try(self, search: _Search, earlier: Observation | None) -> Spot | None:
+    async def _try(self, search: _Search) -> Spot | None:
         now, matcher = self._stage.senses.now, search.matcher
         own = matcher.windows(now.snapshot)
         if dialog := self._obstacles.dialog_over(own, now):
@@ -118,9 +120,18 @@ class Seeker:
             search.failure = Unsafe(f"{len(found)} things fit the {matcher}, so none was chosen.")
         elif not found:
             await self._look_further(search, own)
-        elif search.at_rest or (earlier and _places(found) == _places(self._candidates(matcher, earlier))):
+        elif search.at_rest or self._is_still(found[0], matcher):
             return await self._within_reach(found[0], search, own)
         return None
+
+    def _is_still(self, element: Element, matcher: Matcher) -> bool:
+        """Two looks agree on it. A tree can lag behind the screen, so their pixels have to agree too."""
+        look = self._stage.senses.observer.last_look
+        if look is None or look.earlier is None:
+            return False
+        was = [(it.handle, it.box) for it in self._candidates(matcher, look.earlier)]
+        pictures = (it.image.crop(element.box.corners) for it in (look.earlier, look.observation))
+        return was == [(element.handle, element.box)] and look_alike(*pictures)
 
     def _candidates(self, matcher: Matcher, now: Observation) -> list[Element]:
         mark = matcher.mark
@@ -257,7 +268,3 @@ def _point(mark: Mark, element: Element) -> Point:
     return Point(
         x + min(max(int(width * mark.at[0]), 0), width - 1), y + min(max(int(height * mark.at[1]), 0), height - 1)
     )
-
-
-def _places(elements: list[Element]) -> list[object]:
-    return [(it.handle, it.box) for it in elements]

@@ -50,7 +50,7 @@ class Homing:
 
     async def go(self, *, after_trouble: bool) -> bool:
         senses = self.stage.senses
-        await senses.look()
+        await senses.glance()
         if after_trouble:
             await self._close_dialogs()
             # A page that is loaded anew has lost its complaint, which the next row would otherwise not see as new.

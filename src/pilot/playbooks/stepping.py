@@ -82,7 +82,9 @@ class Stepper:
                 return self._note_entry(attempt)
             except Broken:
                 # A popup may have taken a click, and typing that replaces a value can be done any number of times.
-                overwrites = isinstance(action, Type) and action.overwrite and step.target is not None
+                overwrites = (
+                    isinstance(action, Type) and step.target and (action.overwrite or step.target.role == "cell")
+                )
                 may_repeat = not attempt.sent or (
                     not attempt.commit and (overwrites or self.obstacles.dismissed > dismissed)
                 )
@@ -131,7 +133,7 @@ class Stepper:
         if element and step.given.empty and element.value:
             raise Broken(f"The {named(element)} should be empty, but holds {quoted(element.value)}.")
         if attempt.commit:
-            await senses.keep(senses.now, always=True)
+            senses.keep_soon(senses.now)
         attempt.before, attempt.expectation = senses.now, Expectation(self.stage, self.obstacles, step, element)
         if isinstance(attempt.action, Type) and element and element.source == "ocr" and spots:
             # Such a field cannot say that it has the focus, so the action must not wait for it to.
@@ -217,7 +219,9 @@ class Stepper:
         if field and was.source == "ocr" and same_value(await fields.copied_from(stage, field), text):
             return
         problem = f"The {named(was)} shows {quoted(field.value or '')} after {quoted(text)} was typed." if field else ""
-        raise (Unsafe if is_sheet_cell(was) else Broken)(problem or effect.detail)
+        # A cell that has taken something else holds it now, whatever is typed next.
+        is_spoilt = is_sheet_cell(was) and (field is None or field.value != was.value)
+        raise (Unsafe if is_spoilt else Broken)(problem or effect.detail)
 
     async def _see_effect(self, attempt: Try, witness: Witness | None) -> None:
         assert attempt.expectation is not None

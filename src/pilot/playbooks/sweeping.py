@@ -58,13 +58,14 @@ class Scroller:
         """Down from here, and then up."""
         for direction in _DIRECTIONS:
             for _ in range(MOST_PAGES):
-                if (direction == "down" and shows_the_end(self.content)) or not await self.advance(direction):
+                at_the_end = direction == "down" and shows_the_end(self.content)
+                if at_the_end or not await self.advance(direction, counts_rows=False):
                     break
                 if test(self._senses.now):
                     return True
         return False
 
-    async def advance(self, direction: Direction) -> bool:
+    async def advance(self, direction: Direction, *, counts_rows: bool = True) -> bool:
         """By most of a page. False at the end."""
         before = self.content
         boxes = [it.box for it in [it for it in before if it.row] or before]
@@ -73,7 +74,7 @@ class Scroller:
         if not await self._turn(direction, notches):
             return False
         shift = shift_between(before, self.content)
-        if shift is None and any(it.row for it in before):
+        if shift is None and counts_rows and any(it.row for it in before):
             raise Unsafe("The list moved in a way that cannot be followed, so a row may have been passed over.")
         self.offset += shift or (page if direction == "down" else -page)
         self._pixels_per_notch = max(self._pixels_per_notch, abs(shift or page) / notches)

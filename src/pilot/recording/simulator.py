@@ -129,6 +129,9 @@ class Simulator:
         whole = (it.value for it in self.snapshot.elements if it.handle == handle and "truncated" not in it.states)
         return next(whole, None)
 
+    async def gains_focus(self, handle: str, patience: float) -> bool:
+        return False
+
     async def first_hit(self, handle: str, points: list[Point]) -> Point | None:
         return points[0]
 

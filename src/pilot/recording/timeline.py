@@ -145,6 +145,8 @@ class Timeline:
         earlier = step.actions
         if earlier and isinstance(call, ActionFinished) and isinstance(earlier[-1].call, ActionStarted):
             earlier[-1].call = call
+            # A replay stores a commit's screen while the input is being sent.
+            step.scenes[-1].screen = step.scenes[-1].screen or self._screens.get(call.before)
         else:
             self._scene(step, call.before).entries.append(Action(len(earlier) + 1, call))
 

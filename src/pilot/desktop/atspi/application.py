@@ -14,7 +14,7 @@ from pilot.core.element import Window
 from pilot.core.geometry import Box, Point
 from pilot.desktop.atspi import details, hits, sheets
 from pilot.desktop.atspi.bus import DAEMON, Connection
-from pilot.desktop.atspi.codes import BROWSERS, Toolkit
+from pilot.desktop.atspi.codes import BROWSERS, Is, Toolkit
 from pilot.desktop.atspi.listing import Listing
 from pilot.desktop.atspi.nodes import Changes, Node
 from pilot.desktop.atspi.remote import ROOT, Remote
@@ -29,6 +29,7 @@ READ_TIMEOUT = 6.0
 # Chromium sends new positions up to half a second after it paints them.
 BROWSER_LAG = 0.7
 _HURRIED_LAG = 0.03
+_FOCUS_POLL = 0.005
 # A change that is no taller than this has not scrolled the page.
 _LINE_OF_TEXT = 64
 _MAX_EVENTS = 20_000
@@ -117,6 +118,16 @@ class Application:
         except (TimeoutError, *_NONSENSE):
             self._abandon_calls()
             return None
+
+    async def gains_focus(self, path: str, patience: float) -> bool:
+        try:
+            async with asyncio.timeout(patience):
+                remote = await self._connected()
+                while "#" not in path and not await remote.states(path) & Is.FOCUSED:
+                    await asyncio.sleep(_FOCUS_POLL)
+        except (TimeoutError, *_NONSENSE):
+            return False
+        return "#" not in path
 
     async def first_hit(self, path: str, points: list[Point]) -> Point | None:
         page = hits.page_around(path, self._kept.tops.values()) if self._kept else None

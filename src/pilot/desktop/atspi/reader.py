@@ -86,10 +86,17 @@ class AccessibilityReader:
         application = self._applications.get(parts[1])
         return await application.full_text(parts[2]) if application else None
 
+    async def gains_focus(self, handle: str, patience: float) -> bool:
+        application, path = self._owner_of(handle)
+        return await application.gains_focus(path, patience) if application else False
+
     async def first_hit(self, handle: str, points: list[Point]) -> Point | None:
+        application, path = self._owner_of(handle)
+        return await application.first_hit(path, points) if application else points[0]
+
+    def _owner_of(self, handle: str) -> tuple[Application | None, str]:
         parts = _HANDLE.fullmatch(handle)
-        application = self._applications.get(parts[1]) if parts else None
-        return await application.first_hit(parts[2], points) if parts and application else points[0]
+        return (self._applications.get(parts[1]), parts[2]) if parts else (None, "")
 
     def forget(self) -> None:
         """Make the next read a cold one."""

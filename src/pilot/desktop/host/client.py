@@ -46,6 +46,7 @@ class HostedDesktop:
     update = _forwarded(Desktop.update)
     forget = _forwarded(Desktop.forget)
     full_text = _forwarded(Desktop.full_text)
+    gains_focus = _forwarded(Desktop.gains_focus)
     first_hit = _forwarded(Desktop.first_hit)
     change_mark = _forwarded(Desktop.change_mark)
     changed_boxes = _forwarded(Desktop.changed_boxes)
