@@ -84,7 +84,7 @@ def test_playbooks_that_call_each_other_are_refused(tmp_path):
 
 
 def test_a_parameter_that_is_only_checked_for_is_frozen():
-    steps = ["{do: click(), target: {name: '{a}'}, given: {shows: '{b}'}}", "do: expect(text='{c}')"]
+    steps = ["{do: click(), target: {name: '{a}'}, given: {shows: '{b}'}}", "do: wait(until_text='{c}')"]
     examples = "parameters: {a: {example: 1}, b: {example: 2}, c: {example: 3}}"
     assert parse_playbook(with_steps(*steps, more=examples), "it").frozen_values() == {"b": "2", "c": "3"}
 

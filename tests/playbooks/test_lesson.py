@@ -51,3 +51,16 @@ def test_a_check_gets_its_names_unless_a_short_example_occurs_twice():
     assert lesson.command("grep -q 'Ada,1' log") == "grep -q '{who},{count}' log"
     with pytest.raises(CannotLearnError, match="2 times in the check"):
         lesson.command("grep -q 'Ada,1' log || exit 1")
+
+
+def test_an_example_that_the_task_also_holds_as_plain_text_is_an_error():
+    lesson = Lesson("Send {count} to Dock 1", {"count": "1"})
+    lesson.typed("Dock 1", "Place")
+    with pytest.raises(CannotLearnError, match="in more than one place"):
+        lesson.refuse_ambiguity()
+
+
+def test_a_value_that_was_looked_up_identifies_the_record():
+    lesson = Lesson("", {"account": "7", "town": "Leeds"})
+    lesson.note_lookup({"account"}, ["Account 7"])
+    assert lesson.message("Account 7") == "Account {account}"

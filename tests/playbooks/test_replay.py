@@ -13,9 +13,9 @@ BOB = {"payee": "Bob", "amount": "75"}
 
 @pytest.fixture(scope="module")
 async def pay(open_till):
-    """The text of a playbook, from a run with a detour and a correction in it."""
+    """The text of a playbook, from a run with a detour, a refused Save and a correction in it."""
     await open_till.arrange(buttons=["Save", "Delete", "Help"])
-    detour = [['click("Help button")'], ['click("Cancel button")']]
+    detour = [['click("Help button")'], ['click("Cancel button")', 'click("Save button")']]
     work = ['type("Ad", description="Payee field")', 'type("Ada", description="Payee field", overwrite=True)']
     pilot = open_till.pilot(*detour, [*work, 'press("tab")', 'type("100")', 'click("Save button")', "done()"])
     result = await pilot.run("Pay 100 to Ada", check=f'grep -q "^paid|Ada|100" {open_till.log}')

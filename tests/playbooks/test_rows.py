@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import signal
 import subprocess
 import sys
@@ -9,10 +10,10 @@ import uuid
 
 import pytest
 
-from pilot import UsageError
+from pilot import ScriptedModel, UsageError
 from pilot.playbooks.sheets import read_sheet
-from tests.support.pilots import command
-from tests.support.till import cashier
+from tests.support.pilots import command, does
+from tests.support.till import cashier, paying
 
 # Dies as a commit of the given row is announced, before its input, or as soon as the application has answered it.
 DYING = """
@@ -25,7 +26,7 @@ def watch(event):
         seen.append(event)
         if len(seen) == int(row):
             os.kill(os.getpid(), signal.SIGKILL)
-Pilot(desktop, on_event=watch, settings={"execution.effect_timeout": 1}).run_playbook(playbook, rows=sheet)
+Pilot(desktop, on_event=watch, settings={"playbooks.step_timeout": 3}).run_playbook(playbook, rows=sheet)
 """
 
 
@@ -100,10 +101,12 @@ async def test_an_ambiguous_first_row_is_not_learned_from(till, task, sheet):
 
 
 async def test_a_column_that_the_playbook_knows_nothing_of_halts_the_rows_that_differ(till, playbook, sheet):
-    rows = sheet("payee,amount,currency", "Bob,5,EUR", "Cy,6,USD")
+    with pytest.raises(UsageError, match="differ in currency"):
+        await till.pilot().run_playbook(playbook, rows=sheet("payee,amount,currency", "Bob,5,EUR", "Cy,6,USD"))
+    rows = sheet("payee,amount,currency", "Cy,6,USD", "Ada,100,EUR")
     result = await till.pilot().run_playbook(playbook, rows=rows)
-    assert ([it.status for it in result.rows], till.writes()) == (["succeeded", "halted"], ["paid|Bob|5"])
-    assert '--ignore "currency"' in result.rows[1].reason
+    assert ([it.status for it in result.rows], till.writes()) == (["halted", "succeeded"], ["paid|Ada|100"])
+    assert '--ignore "currency"' in result.rows[0].reason
     assert (await till.pilot().run_playbook(playbook, rows=rows, ignore=["Currency"])).succeeded
 
 
@@ -145,3 +148,39 @@ async def test_a_batch_gives_up_when_row_after_row_breaks_and_can_be_resumed(til
     await till.arrange()
     assert (await till.pilot().resume(result.run_id)).succeeded
     assert till.writes() == ["paid|Al|1", "paid|Bo|2"]
+
+
+async def test_a_line_break_in_a_value_does_not_send_the_form(till, playbook, sheet):
+    result = await till.pilot().run_playbook(playbook, rows=sheet("payee,amount", '"Al\nBo",1'))
+    assert (result.status, till.writes()) == ("halted", [])
+    assert "line break" in result.rows[0].reason
+
+
+async def test_a_key_added_later_or_a_note_beside_a_row_does_not_make_it_a_new_one(till, playbook, sheet):
+    async def statuses(note, **more):
+        result = await till.pilot().run_playbook(playbook, rows=sheet("payee,amount,note", f"Al,1,{note}"), **more)
+        return [it.status for it in result.rows]
+
+    assert await statuses("", ignore=["note"]) == await statuses("", ignore=["note"], key="payee") == ["succeeded"]
+    assert await statuses("done", ignore=["note"]) == ["halted"]
+    assert till.writes() == ["paid|Al|1"]
+
+
+async def test_what_one_row_has_ticked_is_not_saved_with_the_next(till, playbook, sheet):
+    await till.arrange(keeps_values=True)
+    tick = "{do: click(), target: {name: Urgent}, then: {state: checked}}"
+    condition = f"  - {{if: {{value: '{{payee}}', equals: Al}}, steps: [{tick}]}}\n  - {{do: click()"
+    playbook.write_text(playbook.read_text().replace("  - {do: click()", condition))
+    result = await till.pilot(impatient=True).run_playbook(playbook, rows=sheet("payee,amount", "Al,1", "Bo,2"))
+    assert (result.status, till.writes()) == ("halted", ["paid|Al|1|urgent"])
+
+
+async def test_a_figure_that_nothing_gives_is_replayed_only_for_the_values_that_two_rows_agreed_on(till, task, sheet):
+    def respond(request):
+        amount, payee = re.search(r"Task: Pay (\S+) to (\w+)", request.messages[0].text).groups()
+        return does(*paying(f"{payee} {len(payee) * 1111}", amount), "done()")
+
+    rows = sheet("payee,amount", "Al,10", "Al,20", "Al,30", "Cyd,40")
+    check = f'grep -q "^paid|{{payee}} [0-9]*|{{amount}}" {till.log}'
+    result = await till.pilot(model=ScriptedModel(respond)).run(task, check=check, rows=rows)
+    assert (till.writes()[2:], result.model_calls) == (["paid|Al 2222|30", "paid|Cyd 3333|40"], 3)

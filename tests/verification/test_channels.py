@@ -1,7 +1,7 @@
 import pytest
 
 from pilot.actions.values import Values
-from pilot.verification.check import CommandCheck
+from pilot.verification.check import CommandCheck, LocalShell
 from pilot.verification.visual import read_verdict
 
 
@@ -35,6 +35,8 @@ def test_only_one_clear_pass_passes(text, passed):
 )
 async def test_a_check_that_crashes_or_hangs_confirms_nothing(tmp_path, command, passed, said):
     (tmp_path / "here").touch()
-    verdict = await CommandCheck(command, Values(outputs={"total": "1 000"}), 2, str(tmp_path)).judge(None)
+    shell = LocalShell(str(tmp_path))
+    verdict = await CommandCheck(command, Values(outputs={"total": "1 000"}), 2, shell).judge(None)
+    await shell.close()
     assert verdict.passed is passed
     assert said in verdict.reason

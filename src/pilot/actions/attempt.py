@@ -20,6 +20,7 @@ from pilot.perception.observation import Observation
 
 # Seconds to wait on an action that often changes nothing, such as a hover or ctrl+c.
 SHORT_PATIENCE = 1.0
+_BRISK_PATIENCE = 0.05
 _CARET_WIDTH = 3
 # Focus rings and shadows reach a little past a control's box.
 _HALO = 6
@@ -53,6 +54,11 @@ class Attempt:
     @property
     def window_id(self) -> int | None:
         return self.window.id if self.window else None
+
+    @property
+    def answer_patience(self) -> float:
+        """For a click or Enter to show anything. A replay does that waiting itself, for what it knows should follow."""
+        return _BRISK_PATIENCE if self.senses.brisk else self.settings.effect_timeout
 
     @property
     def now(self) -> Observation:

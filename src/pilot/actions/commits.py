@@ -12,6 +12,7 @@ from pydantic import JsonValue
 
 from pilot.core.element import FIELD_ROLES
 from pilot.core.errors import InputRefusedError
+from pilot.core.events import ActionCall
 from pilot.core.keys import parse_chord
 from pilot.core.target import Target
 
@@ -48,6 +49,21 @@ def is_commit(verb: str, arguments: Mapping[str, JsonValue], target: Target | No
     if verb == "press":
         return _keys_write(str(arguments.get("key")), target)
     return verb not in _NEVER
+
+
+def fills_a_form(call: ActionCall) -> bool:
+    return call.name == "type" and not any(_LOOKS_UP.search(it.name or it.label) for it in _receivers(call))
+
+
+def edits_a_document(call: ActionCall) -> bool:
+    """Unlike what is typed into a form, this is not replaced when the same thing is typed again."""
+    adds = not call.arguments.get("overwrite")
+    kept = (it.role == "cell" or (adds and it.multiline and not (it.name or it.label)) for it in _receivers(call))
+    return call.name == "type" and any(kept)
+
+
+def _receivers(call: ActionCall) -> list[Target]:
+    return call.targets or list(filter(None, [call.focus]))
 
 
 def _click_writes(target: Target | None) -> bool:

@@ -49,7 +49,7 @@ class Press(KeyAction):
         keys = parse_chord(self.key)
         await attempt.desktop.press(keys, self.repeat)
         if "enter" in keys:
-            return await attempt.effect(attempt.settings.effect_timeout, submitting=True)
+            return await attempt.effect(attempt.answer_patience, submitting=True)
         focused = attempt.before.focused
         if await attempt.senses.watch(
             lambda it: it.focused != focused or attempt.differs(it), SHORT_PATIENCE, attempt.mark

@@ -88,7 +88,10 @@ class Performer:
             action = written.filled(self.values)
             attempt = await self._prepare(action, written, cue)
             call = await self._aimed(call, attempt.before, attempt.spots)
-            call.commit = cue.commit if cue else _writes(call, attempt.before)
+            if action.needs_focus and not call.targets and (focused := attempt.before.focused):
+                call.focus = target_of(focused, attempt.before.snapshot)
+            aimed_at = call.targets[0] if call.targets else call.focus
+            call.commit = cue.commit if cue else is_commit(call.name, call.arguments, aimed_at)
             if self.guard:
                 await self.guard(call, attempt)
             self._events.emit(ActionStarted(**dict(call)))
@@ -180,11 +183,6 @@ class Performer:
         await self.senses.keep(observation)
         screen = {"before": self.senses.kept(observation), "screen": observation.fingerprint}
         return call.model_copy(update={"targets": targets, "points": [spot.point for spot in spots]} | screen)
-
-
-def _writes(call: ActionCall, before: Observation) -> bool:
-    focused = target_of(before.focused, before.snapshot) if before.focused else None
-    return is_commit(call.name, call.arguments, call.targets[0] if call.targets else focused)
 
 
 def _call_of(action: Action) -> ActionCall:

@@ -39,7 +39,7 @@ class Click(Targeted):
         def answered(after: Observation) -> bool:
             return bool(element and _read_back(element, after)) or attempt.differs(after)
 
-        patience = attempt.settings.effect_timeout
+        patience = attempt.answer_patience
         if not await attempt.senses.watch(answered, patience, attempt.mark):
             return Effect("no_effect", f"Clicked {spot}, and nothing changed within {patience:g} s.")
         if element and (proof := _read_back(element, attempt.now)):

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from datetime import date, timedelta
 
 from pydantic import JsonValue
@@ -27,6 +28,14 @@ class Values:
         self.secrets = secrets or Secrets()
         self.outputs = dict(outputs or {})
         self.parameters = dict(parameters or {})
+
+    @contextmanager
+    def using(self, parameters: Mapping[str, str]) -> Iterator[None]:
+        outer, self.parameters = self.parameters, dict(parameters)
+        try:
+            yield
+        finally:
+            self.parameters = outer
 
     def fill(self, text: str, *, secrets: bool = False) -> str:
         def substitute(found: re.Match[str]) -> str:

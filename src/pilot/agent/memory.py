@@ -32,7 +32,6 @@ class WorkingMemory:
         self.todo: list[str] = []
         self.outputs: dict[str, str] = {}
         self.rejections = 0
-        self.has_typed_in_a_document = False
         self.first_screen: Picture | None = None
         self.waiting: PersonNeeded | None = None
         """The action at which the run halted."""
@@ -75,7 +74,6 @@ class WorkingMemory:
         )
         for name, value in event.outputs.items():
             self.outputs[name] = f"{name} = {json.dumps(value, ensure_ascii=False)[:_SHORT_OUTPUT]}"
-        self.has_typed_in_a_document |= any(it.role == "cell" or it.multiline for it in event.receivers)
         if event.name == Done.verb:
             self.rejections += event.outcome == "failed"
         elif event.name == Remember.verb:

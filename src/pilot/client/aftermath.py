@@ -11,7 +11,7 @@ from pilot.client.options import RunOptions
 from pilot.core.errors import PilotError
 from pilot.core.result import RowResult, RunResult
 from pilot.playbooks.sheets import Row, Sheet, write_junit, write_outcomes
-from pilot.verification.check import run_here
+from pilot.verification.check import LocalShell
 
 
 def write_files(result: RunResult, options: RunOptions, sheet: Sheet | None) -> list[str]:
@@ -39,13 +39,13 @@ def row_result(row: Row, result: RunResult) -> RowResult:
     return RowResult(row=row.number, line=row.line, **kept)
 
 
-async def tell(result: RunResult, options: RunOptions, timeout: float) -> None:
+async def tell(result: RunResult, options: RunOptions, shell: LocalShell, timeout: float) -> None:
     if not options.on_finish:
         return
     facts = {name: str(getattr(result, name) or "") for name in ("status", "reason", "run_id", "report")}
     command = Values(outputs=result.outputs, parameters=facts).shell_command(options.on_finish)
     try:
-        ended = await run_here(command, timeout, options.folder, result.model_dump_json().encode())
+        ended = await shell.run(command, timeout, result.model_dump_json().encode())
         problem = "did not end in time" if ended.exit_code is None else f"exited with {ended.exit_code}"
         if ended.exit_code == 0:
             return

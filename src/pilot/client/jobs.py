@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from pilot.agent.loop import RunEnded
-from pilot.client.batch import Batch
+from pilot.client.batch import work_through
 from pilot.client.remembering import remembered, replay_or_think
 from pilot.client.replaying import Replaying, open_what_it_needs
 from pilot.client.rows import plan_for_playbook, plan_for_task
@@ -40,7 +40,7 @@ def _by_playbook(run: Run, library: Library, book: Book) -> Work:
         values_for(playbook, options.values, complete=False)
         plan = plan_for_playbook(book, options)
         run.sheet = plan.sheet
-        return lambda run: Batch(run, library, plan).work()
+        return lambda run: work_through(run, library, plan)
     options.values = run.values.parameters = values_for(playbook, options.values)
 
     async def replay(run: Run) -> RunEnded:
@@ -58,7 +58,7 @@ def _by_task(run: Run, library: Library) -> Work:
         run.sheet = plan.sheet
         if not books:
             run.workshop.llm.validate(run.settings.agent.max_cost)
-        return lambda run: Batch(run, library, plan).work()
+        return lambda run: work_through(run, library, plan)
     book = (
         _resumed_book(run, library)
         if run.earlier.events

@@ -10,6 +10,7 @@ from typing import Literal, TypedDict
 
 from pydantic import BaseModel, Field, JsonValue
 
+from pilot.actions.values import names_in
 from pilot.core.errors import UsageError, suggestion
 from pilot.core.events import Event
 from pilot.verification.check import syntax_problem
@@ -109,6 +110,11 @@ def run_options(check: str | None, verify: str | None, given: RunArguments) -> R
         junit=junit or None,
         on_finish=on_finish,
     )
+
+
+def told_values(task: str, values: dict[str, str]) -> dict[str, str]:
+    """What a model is given: not a value that only the check names, which could then sway it unseen."""
+    return {name: values[name] for name in names_in(task) if name in values} or values
 
 
 def checked_task(task: str) -> str:

@@ -15,7 +15,7 @@ from pilot.client.replaying import Replaying
 from pilot.client.run import Run
 from pilot.core.errors import UsageError, suggestion
 from pilot.perception.wording import quoted
-from pilot.playbooks.actions_of_steps import check_steps, values_for
+from pilot.playbooks.actions_of_steps import check_calls, values_for
 from pilot.playbooks.learning.steps import PLAYBOOK_VERB
 from pilot.playbooks.library import Book, Library
 from pilot.playbooks.model import Call, Playbook
@@ -39,7 +39,7 @@ def _usable(run: Run, library: Library) -> dict[str, Playbook]:
     usable: dict[str, Playbook] = {}
     for playbook in library.named_by_users():
         try:
-            check_steps(playbook, run.workshop.actions)
+            check_calls(Book(playbook), library, run.workshop.actions)
         except UsageError:
             continue
         if set(playbook.secrets) <= set(run.options.secrets) and len(usable) < MOST_OFFERED:

@@ -10,10 +10,10 @@ from pilot.client import planning
 from pilot.client.replaying import Replaying
 from pilot.client.run import Run
 from pilot.client.saving import lesson_for, name_for, needs_of, trace_of
-from pilot.core.errors import UsageError
+from pilot.core.errors import PilotError, UsageError
 from pilot.core.events import ActionStarted
-from pilot.playbooks.actions_of_steps import check_steps
-from pilot.playbooks.learning import CannotLearnError, playbook_of, why_not_to_repeat
+from pilot.playbooks.actions_of_steps import check_calls
+from pilot.playbooks.learning import Agreement, CannotLearnError, Trace, playbook_of, why_not_to_repeat
 from pilot.playbooks.library import Book, Library
 from pilot.playbooks.model import Playbook, texts_in
 from pilot.playbooks.stops import Broken, Unsafe
@@ -28,7 +28,7 @@ def remembered(task: str, library: Library, run: Run) -> list[Book]:
     for name in library.learned_for(run.workshop.secrets.scrub(task)):
         try:
             playbook = (book := library.open(name)).playbook
-            check_steps(playbook, run.workshop.actions)
+            check_calls(book, library, run.workshop.actions)
         except UsageError:
             continue
         written = "\n".join(texts_in(playbook.steps))
@@ -57,42 +57,34 @@ async def replay_or_think(run: Run, library: Library, book: Book | None) -> RunE
         run.playbook, notes = None, [_INSTEAD.format(ending.reason)] if run.totals.replayed_steps else []
     ending = await planning.think(run, library, notes)
     if ending.status == "succeeded" and run.options.learns and not notes and not run.totals.repairs:
-        await learn(run, library, set())
+        run.earned = ending
+        await learn(run, library, Agreement())
     return ending
 
 
-async def learn(run: Run, library: Library, agreed: set[str], *, keeps: bool = True) -> Book | None:
-    """The run is done and verified, so nothing that goes wrong here may change its result.
-
-    `agreed` is what an earlier row typed although nothing gave it. It gains what this run typed in that way.
-    """
+async def learn(run: Run, library: Library, agreement: Agreement, *, keeps: bool = True) -> Book | None:
+    """The run is done and verified, so nothing that goes wrong here may change its result."""
     try:
-        playbook, objection = await asyncio.to_thread(_playbook_of, run, agreed)
-    except CannotLearnError as error:
-        playbook, objection = None, str(error)
+        playbook = await asyncio.to_thread(_playbook_of, run, trace_of(run), agreement)
+        if not keeps:
+            return Book(playbook)
+        book = library.store(playbook, f"Made from run {run.id}.", run.id)
+        library.mark_learned(playbook.name, playbook.task, replays=True)
     except Exception as error:
-        logging.getLogger("pilot").debug("No playbook could be made.", exc_info=True)
-        playbook, objection = None, f"Unexpected {type(error).__name__}: {error}"
-    if playbook is None or objection:
+        logging.getLogger("pilot").debug("No playbook was made: %s", error, exc_info=not isinstance(error, PilotError))
         if run.parent:
-            run.notice(f"This row cannot be replayed, so the next goes to the model too. {objection}")
+            run.notice(f"This row cannot be replayed, so the next goes to the model too. {error}")
         return None
-    if not keeps:
-        return Book(playbook)
-    book = library.store(playbook, f"Made from run {run.id}.", run.id)
-    library.mark_learned(playbook.name, playbook.task, replays=True)
     run.playbook = playbook.name
     return book
 
 
-def _playbook_of(run: Run, agreed: set[str]) -> tuple[Playbook, str | None]:
-    trace, options = trace_of(run), run.options
-    lesson = lesson_for(run.workshop.secrets.scrub(run.task), run.workshop.secrets.scrub(options.values), set())
-    playbook = playbook_of(trace, lesson, options.check, options.secrets)
+def _playbook_of(run: Run, trace: Trace, agreement: Agreement) -> Playbook:
+    scrub = run.workshop.secrets.scrub
+    options, lesson = scrub(run.options), lesson_for(scrub(run.task), scrub(run.told_values), set())
+    playbook = playbook_of(trace, lesson, options.check, options.secrets, options.values.keys())
+    if objection := why_not_to_repeat(trace, lesson, playbook, agreement):
+        raise CannotLearnError(objection)
     playbook.name, playbook.needs = name_for(playbook.task, playbook.frozen_values()), needs_of(options)
     playbook.ignores = options.rows.ignore if options.rows else []
-    objection = why_not_to_repeat(trace, lesson, playbook, agreed)
-    if run.parent:
-        agreed.clear()
-        agreed.update(lesson.unexplained)
-    return playbook, objection
+    return playbook

@@ -10,6 +10,7 @@ from functools import partial
 from PIL.Image import Image
 
 from pilot.actions.base import RefusedError
+from pilot.actions.commits import edits_a_document
 from pilot.actions.values import names_in
 from pilot.agent.loop import RunEnded
 from pilot.client import thinking
@@ -17,10 +18,11 @@ from pilot.client.run import Run
 from pilot.client.saving import trace_of
 from pilot.core.element import Element
 from pilot.core.errors import NeedsPersonError, UsageError
-from pilot.core.events import ActionFinished, ActionStarted, PersonNeeded, Saved, Verified
+from pilot.core.events import ActionFinished, ActionStarted, PersonNeeded, RunFinished, Saved, Verified
 from pilot.core.result import Status
 from pilot.perception.observation import Observation
-from pilot.playbooks.actions_of_steps import digest_of
+from pilot.playbooks.actions_of_steps import digest_of, digest_up_to
+from pilot.playbooks.effects import Witness
 from pilot.playbooks.healing import Healer
 from pilot.playbooks.library import Book, Library
 from pilot.playbooks.model import Do
@@ -33,6 +35,7 @@ from pilot.verification.verdict import Claim, Verdict
 # An application may say that it has saved a moment before the data can be read.
 _CHECK_PATIENCE = 2.0
 _CHECK_AGAIN_AFTER = 0.25
+UNSAVED_EDITS = "An earlier run has left unsaved changes in a document, which would be made twice. Undo them first."
 _STATUSES: dict[bool | None, Status] = {True: "succeeded", None: "unverified", False: "failed"}
 
 
@@ -79,7 +82,8 @@ class Replaying:
         self._healer = Healer(self.replay.stepper, partial(thinking.coach, run), partial(trace_of, run))
         if run.options.use_model and run.workshop.has_model:
             self.replay.heal = self._healer.heal
-        self.failed_before: asyncio.Future[bool] | None = None
+        self.failed_before = False
+        """The check failed before the first commit, so its passing afterwards is this run's doing."""
 
     async def whole(self) -> RunEnded:
         """With its `setup` and `teardown`, as a run of its own."""
@@ -89,18 +93,23 @@ class Replaying:
             await self.replay.run(self.book, "setup")
         except Stop as stop:
             return await self._stopped(stop)
+        self.run.events.emit(Saved(next_step=start, digest=digest_up_to(self.book.playbook, start)))
         ending = await self.steps(start)
-        if ending.status != "halted":
+        if ending.status != "halted" and not self.replay.stepper.left_in_document:
             await self.tear_down()
         return ending
 
     async def steps(self, start: int = 0) -> RunEnded:
         stepper = self.replay.stepper
-        first = await self.stage.senses.look() if "visual" in self.run.options.verify else None
+        first = await self.stage.senses.glance() if "visual" in self.run.options.verify else None
         # It runs beside the first steps, which write nothing.
-        self.failed_before = before = asyncio.ensure_future(self._fails())
-        stepper.before_commit = lambda: before
-        self.replay.witness = self._has_come_true if self._check else None
+        before = asyncio.ensure_future(self._checked())
+
+        async def witness_if_any() -> Witness | None:
+            self.failed_before = (await before).passed is False
+            return self._passes if self.failed_before else None
+
+        stepper.before_commit = witness_if_any
         try:
             require_unfrozen(self.book.playbook, self.run.values.parameters)
             await self.replay.run(self.book, start=start)
@@ -110,6 +119,8 @@ class Replaying:
         finally:
             before.cancel()
             await asyncio.gather(before, return_exceptions=True)
+        if verdict.passed and self._check and stepper.unproven and not self.failed_before and self.run.parent:
+            verdict = Verdict(None, "Its check passed even before it was sent, and the application gave no sign.")
         if verdict.passed:
             self._keep_repairs()
         elif verdict.passed is False and stepper.unproven:
@@ -142,16 +153,29 @@ class Replaying:
 
     async def _where_to_resume(self) -> int:
         """What was entered since the last complete commit is entered again. A commit never is."""
-        start, unsettled = 0, 0
-        for event in self.run.earlier.events:
+        run = self.run
+        saved, unsettled, has_edited = None, 0, False
+        for event in run.earlier.events:
             if isinstance(event, Saved):
-                start, unsettled = event.next_step, 0
-            elif isinstance(event, ActionStarted | ActionFinished) and event.commit:
-                unsettled += 1 if isinstance(event, ActionStarted) else -(event.outcome == "refused")
+                saved, unsettled, has_edited = event, 0, False
+            elif isinstance(event, ActionStarted):
+                unsettled, has_edited = (
+                    unsettled + (event.commit and saved is not None),
+                    has_edited or edits_a_document(event),
+                )
+            elif isinstance(event, ActionFinished):
+                unsettled -= event.commit and event.outcome == "refused"
+            elif isinstance(event, RunFinished) and event.result.reason == UNSAVED_EDITS:
+                has_edited = False
+        start = saved.next_step if saved else 0
         if (start or unsettled > 0) and (verdict := await self._checked()).passed:
             raise RunEnded("succeeded", f"Its work was done before it was interrupted. {verdict.reason}")
         if unsettled > 0:
             raise InDoubt("A commit was sent before the run was interrupted, and nothing shows whether it was taken.")
+        if saved and saved.digest != digest_up_to(self.book.playbook, start):
+            raise InDoubt("The steps that this run has already saved have been changed in the playbook since.")
+        if has_edited and run.seat.name != "sandbox":
+            raise Stop(UNSAVED_EDITS)
         return start
 
     async def _stopped(self, stop: Stop) -> RunEnded:
@@ -172,7 +196,7 @@ class Replaying:
                 await asyncio.sleep(_CHECK_AGAIN_AFTER)
             verdicts.append(verdict)
             run.events.emit(Verified(channel="check", passed=verdict.passed, reason=verdict.reason))
-        elif self.replay.expected:
+        elif self.replay.expected and not self.replay.stepper.left_in_document:
             verdicts.append(Verdict(True, "The playbook's expect steps passed."))
         if run.parent is None or not all(it.passed for it in verdicts):
             await self._keep(last)
@@ -204,12 +228,8 @@ class Replaying:
             return Verdict(None, "The check needs an output that has not been read.")
         return await self._check.verdict()
 
-    async def _fails(self) -> bool:
-        return (await self._checked()).passed is False
-
-    async def _has_come_true(self) -> bool:
-        """A check that passed before the commit says nothing about it."""
-        return bool(self.failed_before and await self.failed_before and (await self._checked()).passed)
+    async def _passes(self) -> bool:
+        return bool((await self._checked()).passed)
 
     def _keep_repairs(self) -> None:
         if self._healer.unsaved:

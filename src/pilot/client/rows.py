@@ -7,9 +7,10 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from pilot.actions.text_form import parse_call
 from pilot.actions.values import names_in
-from pilot.client.ledger import keys_of, outcome_columns
 from pilot.client.options import RowOptions, RunOptions
+from pilot.client.row_keys import keys_of, outcome_columns
 from pilot.core.errors import UsageError
 from pilot.perception.wording import quoted
 from pilot.playbooks.library import Book
@@ -19,6 +20,7 @@ from pilot.playbooks.sheets import Row, Sheet, column_key, read_sheet
 
 # Braces in a task or a check also hold code, as in `awk '{print $1}'`.
 _COLUMN_NAME = re.compile(r"[^\W\d][\w .#/%()-]*")
+_YES, _NO = {"yes", "y", "true", "x", "1"}, {"no", "n", "false", "", "0"}
 
 
 @dataclass
@@ -37,19 +39,28 @@ class RowPlan:
     notices: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self.keys = keys_of(self.sheet, self.options.key and _column(self.sheet, self.options.key))
+        self.keys = keys_of(
+            self.sheet,
+            self.options.key and _column(self.sheet, self.options.key),
+            {*self.columns.values(), *self.unbound},
+        )
 
     @property
     def model_can_do_rows(self) -> bool:
         """A playbook's task is all that a model would be told."""
-        return self.book is None or set(self.book.playbook.inputs) <= set(names_in(self.book.playbook.task))
+        if self.book is None:
+            return True
+        playbook = self.book.playbook
+        return bool(playbook.task) and playbook.frozen_values().keys() | playbook.followed() <= {
+            *names_in(playbook.task)
+        }
 
     def values_of(self, row: Row) -> dict[str, str]:
         return self.given | {name: row.values[column] for name, column in self.columns.items()}
 
     def objection_to(self, row: Row) -> str | None:
         for column, value in self.unbound.items():
-            if tidy(row.values[column]) != tidy(value):
+            if tidy(row.values[column]).casefold() != tidy(value).casefold():
                 return (
                     f"Its {column} is {quoted(row.values[column], 80)} and not {quoted(value, 80)}, but no step "
                     f"follows that column. If it has no bearing on the job, give --ignore {quoted(column)}."
@@ -60,9 +71,9 @@ class RowPlan:
 def plan_for_task(task: str, options: RunOptions) -> RowPlan:
     rows = options.rows
     assert rows is not None
-    wanted = [it for it in names_in(task) if _COLUMN_NAME.fullmatch(it)]
     in_check = _names_in_check(options.check)
-    sheet = _read(rows, wanted, in_check)
+    sheet = _read(rows, [it for it in names_in(task) if _COLUMN_NAME.fullmatch(it)], [*names_in(task), *in_check])
+    wanted = [it for it in names_in(task) if _has(sheet, it)]
     left_out = outcome_columns(sheet) | {_column(sheet, it) for it in rows.ignore}
     # A task that names no column is about all of them.
     names = wanted or [it for it in sheet.columns if it not in left_out]
@@ -87,7 +98,10 @@ def plan_for_playbook(book: Book, options: RunOptions) -> RowPlan:
             raise UsageError(f"{name} is both set and a column of {sheet.path}. Give it in one way.")
     columns = {name: _column(sheet, name) for name in (*open_to_rows, *in_check) if _has(sheet, name)}
     spoken_for = {
-        *map(column_key, (*playbook.inputs, *playbook.ignores, *rows.ignore, rows.key or "", *outcome_columns(sheet)))
+        *map(
+            column_key,
+            (*playbook.inputs, *in_check, *playbook.ignores, *rows.ignore, rows.key or "", *outcome_columns(sheet)),
+        )
     }
     unbound = {it: _made_with(playbook, sheet, it, columns) for it in sheet.columns if column_key(it) not in spoken_for}
     # The playbook that Pilot made of a task is still that task.
@@ -103,19 +117,35 @@ def _read(rows: RowOptions, required: list[str], optional: list[str]) -> Sheet:
 
 
 def _names_in_check(check: str | None) -> list[str]:
-    return [it for it in names_in(re.sub(r"\$\{\w+\}", "", check or "")) if _COLUMN_NAME.fullmatch(it)]
+    return names_in(re.sub(r"\$\{\w+\}", "", check or ""))
 
 
 def _made_with(playbook: Playbook, sheet: Sheet, column: str, columns: dict[str, str]) -> str:
-    """The value that a step holds as plain text, or else that of the example's row, or else the first row's."""
+    """The value of a column for which the steps are right, going by whatever tells it."""
+    values = list(dict.fromkeys(row.values[column] for row in sheet.rows))
     steps = [it for it in flattened(playbook.steps) if isinstance(it, Do)]
-    typed, aimed = "\n".join(it.do for it in steps), set(texts_in([it.target for it in steps]))
-    frozen = (
-        it for row in sheet.rows if (it := row.values[column]).strip() and (f'text="{it}"' in typed or it in aimed)
+    words = set(column_key(column).replace("_", " ").split())
+    alike = [it for it in steps if it.target and words & set(re.findall(r"\w+", it.target.name.casefold()))]
+    if typed := [text for it in alike if (text := _typed_by(it)) and not names_in(text)]:
+        return typed[0]
+    examples = {columns[name]: it.example for name, it in playbook.parameters.items() if name in columns and it.example}
+    same = [row.values[column] for row in sheet.rows if examples and examples.items() <= row.values.items()]
+    held = {text.casefold() for it in steps for text in (_typed_by(it), *texts_in(it.target))}
+    found = same or [it for it in values if it.strip() and it.casefold() in held]
+    if {it.casefold() for it in values} <= _YES | _NO:
+        ticks = any(it.then.state == "checked" for it in alike)
+        found = found or [next((it for it in values if (it.casefold() in _YES) == ticks), "yes" if ticks else "no")]
+    if found or len(values) == 1:
+        return (found or values)[0]
+    raise UsageError(
+        f"The rows of {sheet.path} differ in {column}, but no step of {playbook.name} follows that column. "
+        f"If it has no bearing on the job, give --ignore {quoted(column)}."
     )
-    examples = {columns[name]: it.example for name, it in playbook.parameters.items() if name in columns}
-    same = (row.values[column] for row in sheet.rows if all(row.values[key] == it for key, it in examples.items()))
-    return next(frozen, None) or next(same, sheet.rows[0].values[column])
+
+
+def _typed_by(step: Do) -> str:
+    call = parse_call(step.do)
+    return str(call.named.get("text", next(iter(call.positional), ""))) if call.name == "type" else ""
 
 
 def _has(sheet: Sheet, name: str) -> bool:

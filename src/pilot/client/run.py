@@ -13,7 +13,7 @@ from pilot.actions.values import Values
 from pilot.agent.loop import RunEnded
 from pilot.agent.memory import WorkingMemory
 from pilot.client import aftermath
-from pilot.client.options import Earlier, RunOptions
+from pilot.client.options import Earlier, RunOptions, told_values
 from pilot.client.seat import Seat
 from pilot.client.workshop import Workshop
 from pilot.core.errors import BudgetError, NeedsPersonError, PilotError, RateLimitedError
@@ -23,6 +23,7 @@ from pilot.core.settings import Settings
 from pilot.playbooks.sheets import Sheet
 from pilot.storage.runs import RunStore
 from pilot.storage.totals import Totals
+from pilot.verification.check import LocalShell
 
 log = logging.getLogger("pilot")
 
@@ -68,6 +69,9 @@ class Run:
         self.person: Person = (
             self.parent.person if self.parent else Person(self.settings.execution.approve, workshop.ask)
         )
+        self.shell: LocalShell = self.parent.shell if self.parent else LocalShell(self.options.folder)
+        self.earned: RunEnded | None = None
+        """Set once the work is verified. Nothing that goes wrong afterwards changes it."""
         self.llm = workshop.llm.metered(
             self.events,
             max_cost=self.settings.agent.max_cost,
@@ -84,6 +88,10 @@ class Run:
     @property
     def filled_task(self) -> str:
         return self.workshop.secrets.scrub(self.values.fill(self.task))
+
+    @property
+    def told_values(self) -> dict[str, str]:
+        return told_values(self.task, self.options.values)
 
     def notice(self, text: str) -> None:
         self.events.emit(Noticed(text=text))
@@ -108,11 +116,17 @@ class Run:
             )
         )
         try:
-            ending = await self._within_limits(work)
-        except asyncio.CancelledError:
-            await self._finish(RunEnded("stopped", f"It was stopped. {self.how_to_resume()}"), started)
-            raise
-        return await self._finish(ending, started)
+            try:
+                ending = await self._within_limits(work)
+            except asyncio.CancelledError:
+                await self._finish(
+                    self.earned or RunEnded("stopped", f"It was stopped. {self.how_to_resume()}"), started
+                )
+                raise
+            return await self._finish(self.earned or ending, started)
+        finally:
+            if self.parent is None:
+                await self.shell.close()
 
     async def _within_limits(self, work: Work) -> RunEnded:
         limit = None if self.parent else self.settings.agent.timeout
@@ -167,5 +181,5 @@ class Run:
         if has_report:
             await asyncio.to_thread(write_report, self.store, self.id)
         if self.parent is None:
-            await aftermath.tell(result, self.options, self.settings.execution.shell_timeout)
+            await aftermath.tell(result, self.options, self.shell, self.settings.execution.shell_timeout)
         return result

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from pilot.actions.values import Values, dates_in
-from pilot.client.options import RunOptions, channels_for
+from pilot.client.options import RunOptions, channels_for, told_values
 from pilot.core.config import load_settings
 from pilot.core.errors import UsageError
 from pilot.core.events import RunStarted
@@ -41,10 +41,10 @@ def save_playbook(
         options = RunOptions.model_validate(started.options)
         languages = str(options.settings.get("perception.ocr_languages") or load_settings().perception.ocr_languages)
         trace = Trace(events, store.image, languages)
-        lesson = lesson_for(started.task, options.values | dict(params), set(params))
+        lesson = lesson_for(started.task, told_values(started.task, options.values) | dict(params), set(params))
         lesson.task = lesson.templated(started.task, params)
         check = check or (options.check and lesson.command(options.check))
-        playbook = playbook_of(trace, lesson, check, options.secrets)
+        playbook = playbook_of(trace, lesson, check, options.secrets, options.values.keys())
         playbook.name, playbook.needs = name, needs_of(options)
         playbook.ignores = options.rows.ignore if options.rows else []
         stored = library.store(playbook, f"Made from run {run_id}.", run_id).playbook

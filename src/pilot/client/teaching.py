@@ -30,7 +30,7 @@ from pilot.playbooks.teaching.scribe import Scribe
 from pilot.playbooks.teaching.transcript import Transcript
 from pilot.recording.report import write_report
 from pilot.storage.runs import RunStore, new_run_id
-from pilot.verification.check import CommandCheck
+from pilot.verification.check import CommandCheck, LocalShell
 from pilot.verification.gate import Gate
 from pilot.verification.verdict import Claim
 
@@ -120,8 +120,12 @@ class Teaching:
         if self.check is None:
             return RunEnded("unverified", "There is no --check, so nothing has confirmed the demonstration.")
         timeout = self.settings.verification.check_timeout
-        check = CommandCheck(self.check, Values(secrets, self.params), timeout, str(Path.cwd()))
-        verdict = await Gate([check], scribe.events).judge(claim)
+        shell = LocalShell(str(Path.cwd()))
+        try:
+            check = CommandCheck(self.check, Values(secrets, self.params), timeout, shell)
+            verdict = await Gate([check], scribe.events).judge(claim)
+        finally:
+            await shell.close()
         if verdict.passed is None:
             return RunEnded("unverified", verdict.reason)
         return RunEnded("succeeded" if verdict.passed else "failed", verdict.reason)

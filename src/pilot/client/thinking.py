@@ -9,6 +9,7 @@ import PIL.Image
 from pilot.actions.catalogue import Catalogue
 from pilot.actions.performer import Guard, Performer
 from pilot.actions.registry import Registry
+from pilot.actions.values import Values
 from pilot.agent.briefing import Assignment, Briefing
 from pilot.agent.loop import Agent, RunEnded
 from pilot.client.run import Run
@@ -34,7 +35,7 @@ async def think(run: Run, actions: Registry, playbooks: list[str], notes: list[s
         run.seat.info,
         sorted({it.name for it in catalogue.applications if it.listed})[:60],
         run.options.secrets,
-        run.options.values,
+        run.told_values,
         is_first_of_many=run.parent is not None and run.options.replay,
         playbooks=playbooks,
     )
@@ -55,9 +56,9 @@ async def coach(run: Run, task: str, channel: Channel, guard: Guard) -> RunEnded
     return await _agent(run, performer, run.workshop.agent_actions, assignment, [channel], settings).run()
 
 
-def check_of(run: Run) -> CommandCheck | None:
+def check_of(run: Run, values: Values | None = None) -> CommandCheck | None:
     command, timeout = run.options.check, run.settings.verification.check_timeout
-    return CommandCheck(command, run.values, timeout, run.options.folder) if command else None
+    return CommandCheck(command, values or run.values, timeout, run.shell) if command else None
 
 
 def visual_check(run: Run, first_screen: PIL.Image.Image) -> VisualCheck:

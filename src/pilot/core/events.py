@@ -85,6 +85,8 @@ class ActionCall(BaseEvent):
     text: str
     """The text form, such as `click(element=7)`."""
     targets: list[Target] = []
+    focus: Target | None = None
+    """Where keys with no target were about to go."""
     points: list[Point] = []
     """Where the pointer was aimed, in screen pixels. A drag has two."""
     before: str | None = None
@@ -165,6 +167,8 @@ class Saved(BaseEvent):
     kind: Literal["saved"] = "saved"
     next_step: int
     """An index into the playbook's `steps`."""
+    digest: str = ""
+    """Of the steps before that one."""
 
 
 class RowFinished(BaseEvent):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
@@ -14,7 +15,7 @@ from pilot.core.errors import UsageError, suggestion
 from pilot.core.geometry import Box
 from pilot.core.target import Target
 from pilot.playbooks.library import Book, Library
-from pilot.playbooks.model import PARTS, Call, Do, ForEach, Mark, Playbook, Step, flattened, parameters_in, texts_in
+from pilot.playbooks.model import PARTS, Call, Do, ForEach, If, Mark, Playbook, Step, flattened, parameters_in, texts_in
 
 MAX_CALL_DEPTH = 5
 
@@ -55,10 +56,37 @@ def last_write(playbook: Playbook, registry: Registry) -> int | None:
 
 
 def writes_once(playbook: Playbook, registry: Registry) -> bool:
-    """A commit that opens a dialog only asks about the one that follows."""
-    writing = [it for it in playbook.steps if may_write(it, registry)]
-    asking = [it for it in writing[:-1] if isinstance(it, Do) and it.then.opens is not None]
-    return len(writing) - len(asking) == 1 and isinstance(writing[-1], Do)
+    """A commit only asks, if all that it does is open the dialog which the next step answers."""
+    last = last_write(playbook, registry)
+    steps = playbook.steps[: (last or 0) + 1]
+    first = next((index for index, it in enumerate(steps) if may_write(it, registry)), None)
+    chain = [it for it in steps[first:] if not (isinstance(it, Do) and it.do.startswith(("wait(", "expect(")))]
+    asks = (isinstance(it, Do) and it.then.opens is not None and not it.then.shows for it in chain[:-1])
+    return last is not None and isinstance(chain[-1], Do) and all(asks)
+
+
+def replaces_its_entries(playbook: Playbook, registry: Registry) -> bool:
+    """Whether each run of it sets the same fields, whatever they held."""
+
+    def enters(step: Step) -> bool:
+        return isinstance(step, Call) or (isinstance(step, Do) and bool(step.then.state or step.do.startswith("type(")))
+
+    def is_sure(step: Step) -> bool:
+        if not isinstance(step, Do):
+            return not any(map(enters, flattened([step]))) or (
+                isinstance(step, If) and bool(step.steps and step.otherwise)
+            )
+        mark, action = step.target or step.focus, action_of(step, registry)
+        in_a_form = action.verb == "type" and not (mark and (mark.role == "cell" or not mark.name))
+        return not in_a_form or bool(action.arguments.get("overwrite"))
+
+    return all(map(is_sure, playbook.steps))
+
+
+def _saves(step: Step) -> bool:
+    return isinstance(step, Do) and bool(
+        re.search(r"ctrl\+s\b|\bsave\b", " ".join(texts_in([step.do, step.target])), re.I)
+    )
 
 
 def values_for(playbook: Playbook, given: Mapping[str, str], *, complete: bool = True) -> dict[str, str]:
@@ -100,6 +128,12 @@ def digest_of(step: Do) -> str:
     ).hexdigest()
 
 
+def digest_up_to(playbook: Playbook, index: int) -> str:
+    """What a resumed run needs to be unchanged."""
+    steps = playbook.model_dump(include={"steps"}, exclude_defaults=True)["steps"][:index]
+    return hashlib.sha256(repr(steps).encode()).hexdigest()[:16]
+
+
 def check_steps(playbook: Playbook, registry: Registry, *, allows_tools: bool = False) -> None:
     """Raises `UsageError` for what would otherwise come to light halfway through a row."""
     known = set(playbook.parameters)
@@ -116,6 +150,12 @@ def check_steps(playbook: Playbook, registry: Registry, *, allows_tools: bool = 
                     _check_step(step, registry, known)
             except UsageError as error:
                 raise UsageError(f"The playbook {playbook.name}, {part} > {number}: {error}") from None
+    written = [getattr(playbook, part) for part in PARTS]
+    used = {name for text in texts_in([*written, playbook.check]) for name in parameters_in(text)}
+    for name in (it for it in playbook.inputs if it not in used and playbook.parameters[it].example is None):
+        raise UsageError(f"The playbook {playbook.name} has the parameter {name}, but nothing uses it.")
+    if not allows_tools and last_write(playbook, registry) is None and any(map(_saves, flattened(playbook.teardown))):
+        raise UsageError(f"The playbook {playbook.name} saves only in its teardown. A row has to save in its steps.")
     for name in playbook.outputs:
         if name not in known:
             raise UsageError(f"The playbook {playbook.name} lists the output {name}, but no step reads it.")

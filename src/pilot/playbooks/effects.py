@@ -6,7 +6,10 @@ import time
 from collections.abc import Awaitable, Callable, Hashable
 
 from pilot.actions.attempt import SHORT_PATIENCE
-from pilot.core.element import Element
+from pilot.actions.base import Action
+from pilot.actions.pointer import Click
+from pilot.core.element import FIELD_ROLES, Element
+from pilot.perception.changes import repainted_area
 from pilot.perception.observation import Observation
 from pilot.perception.tables import text_of
 from pilot.perception.wording import quoted
@@ -25,6 +28,9 @@ Witness = Callable[[], Awaitable[bool]]
 # A screen that has shown nothing new for this long is looked at for what else it has to say.
 _LULL = 0.3
 _ASK_WITNESS_EVERY = 1.0
+# How long a list gets to answer what was typed into its search field.
+_FILTERING = 2.0
+_HALO, _CARET_WIDTH = 6, 3
 
 
 class Expectation:
@@ -43,36 +49,65 @@ class Expectation:
         mark = step.target or step.focus or Mark()
         self._own = stage.matcher(Mark(app=mark.app, dialog=mark.dialog))
 
-    async def after_step(self) -> None:
-        then, senses = self._step.then, self._stage.senses
-        if then.settles and self._step.do.startswith("type("):
-            await senses.watch(lambda it: _rows_of(it) != _rows_of(self._before), 2 * SHORT_PATIENCE)
+    async def after_step(self, action: Action) -> None:
+        stage, then, senses = self._stage, self._step.then, self._stage.senses
+        brief = stage.settings.execution.effect_timeout
         if self._was_true and not then.state:
             # With the record's own name on screen there may be nothing left to change.
-            names_it = any(map(parameters_in, then.shows))
-            await senses.watch(
-                self._is_new, SHORT_PATIENCE if names_it else self._stage.settings.execution.effect_timeout
+            await senses.watch(self._is_new, SHORT_PATIENCE if any(map(parameters_in, then.shows)) else brief)
+        if self._earlier:
+            if not await self._comes_or_is_out_of_view():
+                raise self._failure(Broken, "")
+        elif isinstance(action, Click):
+            if not await self._comes(self._has_changed, stage.patience if then.settles else brief, None):
+                raise Broken("Nothing changed after the click.")
+        elif then.settles:
+            is_typing = action.verb == "type"
+            await self._comes(
+                self._has_new_rows if is_typing else self._has_changed, _FILTERING if is_typing else brief, None
             )
-        if self._earlier and not await self._comes_or_is_out_of_view():
-            raise self._failure(Broken, "")
         if then.settles or (self._was_true and not then.state):
             await senses.rest()
 
     async def after_commit(self, witness: Witness | None) -> bool:
         """Whether something proves that it was taken. Raises a `Stop` if something should have, and did not."""
-        senses, patience = self._stage.senses, self._stage.patience
-        # Without a sign that could be new, only a complaint is left to wait for.
-        brief = self._stage.settings.execution.effect_timeout if self._earlier else _LULL
-        came = await self._comes(self._is_new, patience if witness else min(brief, patience), witness)
-        if came or (self._has_lapsed and not witness and await self._comes(self._is_new, patience - brief, None)):
-            if not self._step.then.shows:
-                # A form that closes or clears may yet be followed by a refusal.
-                await senses.rest()
-                self._refuse_complaint()
-            return True
-        if self._has_lapsed or self._unexpected_popup():
+        stage = self._stage
+        if not (self._earlier or witness):
+            # With no sign to wait for, only a complaint can come.
+            await self._comes(self._has_changed, SHORT_PATIENCE, None)
+            await self._rest_and_listen()
+            came = False
+        else:
+            brief = min(stage.settings.execution.effect_timeout, stage.patience)
+            came = await self._comes(self._is_new, brief, witness)
+            if not came and (self._has_lapsed or witness):
+                came = await self._comes(self._is_new, stage.patience - brief, witness)
+        if came and not self._step.then.shows:
+            # A form that closes or clears may yet be followed by a refusal.
+            await self._rest_and_listen()
+        if not came and (self._has_lapsed or self._unexpected_popup()):
             raise self._failure(InDoubt, "It was sent, but ")
-        return False
+        return came
+
+    async def _rest_and_listen(self) -> None:
+        await self._stage.senses.rest()
+        self._refuse_complaint()
+        if (popup := self._unexpected_popup()) and not self._earlier:
+            await self._obstacles.dismiss(popup)
+
+    def _has_changed(self, now: Observation) -> bool:
+        if now.fingerprint != self._before.fingerprint:
+            return True
+        element = self._element
+        if element and now.focused and now.focused.handle == element.handle and element.role not in ("button", "link"):
+            return True
+        # A button that merely lights up has not done anything yet.
+        lit = [it.box.grown(_HALO) for it in (element, self._before.focused) if it and it.role in ("button", "link")]
+        area = repainted_area(self._before.image, now.image, lit)
+        return area is not None and (area.width > _CARET_WIDTH or bool(element and element.role in FIELD_ROLES))
+
+    def _has_new_rows(self, now: Observation) -> bool:
+        return _rows_of(now) != _rows_of(self._before)
 
     async def _comes_or_is_out_of_view(self) -> bool:
         """Not for a commit: scrolling could bring an old message into view, which would pass for a new one."""

@@ -32,7 +32,9 @@ async def require_focus(
         if element.role not in FIELD_ROLES or "multiline" in element.states:
             raise Broken(f"The {stage.matcher(mark)} does not have the focus, so no key was sent.")
         await stage.send(Click(description=stage.matcher(mark).in_words()), await seeker.find(mark))
-        if element.source != "ocr" and not _has_focus(stage, seeker, mark):
+        if element.source != "ocr" and not await stage.senses.watch(
+            lambda _: _has_focus(stage, seeker, mark), SHORT_PATIENCE
+        ):
             raise Broken(f"The {stage.matcher(mark)} does not take the focus, so no key was sent.")
     return element
 

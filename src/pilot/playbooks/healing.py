@@ -3,28 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from pilot.actions.attempt import Attempt
-from pilot.actions.base import RefusedError
-from pilot.actions.commits import CLICKS, surely_writes
 from pilot.actions.performer import Guard
 from pilot.agent.loop import RunEnded
-from pilot.core.events import ActionCall, Repaired
+from pilot.core.events import Repaired
 from pilot.core.prompts import prompt
 from pilot.core.result import Repair
-from pilot.perception.tables import text_of
-from pilot.perception.wording import is_sheet_cell, quoted
+from pilot.perception.wording import quoted
 from pilot.playbooks.actions_of_steps import action_of, writes
-from pilot.playbooks.learning import CannotLearnError, Lesson, Trace, steps_of
-from pilot.playbooks.matching import line_of
-from pilot.playbooks.model import Condition, Do, Given, If, Playbook, Step, Then, flattened, parameters_in
-from pilot.playbooks.patterns import fits
+from pilot.playbooks.learning import CannotLearnError, Lesson, Trace, steps_of, why_it_may_not_hold
+from pilot.playbooks.model import Condition, Do, Given, If, Playbook, Step, Then, flattened, parameters_in, texts_in
 from pilot.playbooks.rechecking import Entry
+from pilot.playbooks.repair_bounds import Bounds
 from pilot.playbooks.replay import Mending
 from pilot.playbooks.stepping import Stepper
-from pilot.playbooks.stops import Blocked, Broken, InDoubt, Stop
-from pilot.verification.verdict import Channel, Claim, Verdict
+from pilot.playbooks.stops import Blocked, Broken, InDoubt
+from pilot.verification.verdict import Channel
 
 Coach = Callable[[str, Channel, Guard], Awaitable[RunEnded]]
 """Lets the agent work at a task until the channel accepts its claim."""
@@ -49,7 +44,9 @@ class Healer:
         if self._count == MOST_REPAIRS:
             raise Broken(f"{problem} {MOST_REPAIRS} steps have been repaired already.")
         self._count += 1
-        bounds = _Bounds(stepper, step, writes(step, stepper.registry), sent)
+        writing = [it for it in playbook.all_steps() if isinstance(it, Do) and writes(it, stepper.registry)]
+        captions = {it.target.name for it in writing if it.target}
+        bounds = Bounds(stepper, step, writes(step, stepper.registry), sent, captions)
         stage.notice(f"Asking the model to repair this step: {problem}")
         began = stage.events.step
         ending = await self.coach(self._task(playbook, step, problem, bounds), bounds, bounds.guard)
@@ -67,19 +64,26 @@ class Healer:
         stepper.obstacles.typed = None
         if bounds.is_commit:
             stepper.note_commit()
-            stepper.unproven = False
+            stepper.unproven = True
         try:
             mending = self._mending(playbook, step, trace, sent, isinstance(problem, Blocked))
         except CannotLearnError as error:
             self.unsaved = str(error)
             return Mending([step], {})
         self._note_entries(mending.steps)
+        if bounds.is_commit and (last := next(reversed(mending.steps), None)) and isinstance(last, Do):
+            # The model's word is no proof. A message that the application has newly shown is.
+            stepper.unproven = not (last.commit and last.then.shows)
         return mending
 
     def _mending(self, playbook: Playbook, step: Do, trace: Trace, sent: bool, was_blocked: bool) -> Mending:
         values = self.stepper.stage.values
         lesson = Lesson(playbook.task, values.parameters, known_data=_data_of(playbook))
-        new = steps_of(trace, lesson)
+        new = steps_of(trace, lesson, ends_the_job=writes(step, self.stepper.registry) and not sent)
+        if doubt := why_it_may_not_hold(trace, lesson, trusts_words=not values.parameters):
+            raise CannotLearnError(doubt)
+        if in_part := lesson.left_in_literals():
+            raise CannotLearnError(f"The repair types part of {', '.join(sorted(in_part))} as plain text.")
         for each in new:
             if isinstance(each, Do) and each.commit and not sent and step.given != Given():
                 each.given = step.given if _window_of(each) == _window_of(step) else each.given
@@ -90,8 +94,7 @@ class Healer:
         elif was_blocked and len(new) > 1 and isinstance(first := new[0], Do) and first.target:
             # What was in the way this time may not be there the next.
             new = [If(condition=Condition(target=first.target), steps=[first]), *new[1:]]
-        lost = set(parameters_in(step.model_dump_json(include={"do", "target"}))) & set(values.parameters)
-        if lost := lost - {name for it in (*kept, *new) for name in parameters_in(it.model_dump_json())}:
+        if lost := (_followed([step]) & set(values.parameters)) - _followed([*kept, *new]):
             raise CannotLearnError(f"The repair does not use {', '.join(sorted(lost))}, as the step did.")
         return Mending([*kept, *new], lesson.pictures)
 
@@ -104,9 +107,9 @@ class Healer:
                 stepper.obstacles.worked_in.add(found[0].window)
                 if action.arguments.get("overwrite") and step.recheck and "{{" not in step.do:
                     text = stepper.stage.values.fill(str(action.arguments["text"]))
-                    stepper.rechecker.note(Entry(step, step.target, found[0], text))
+                    stepper.rechecker.note(Entry(step, step.target, found[0], stepper.stage.values.parameters, text))
 
-    def _task(self, playbook: Playbook, step: Do, problem: Broken, bounds: _Bounds) -> str:
+    def _task(self, playbook: Playbook, step: Do, problem: Broken, bounds: Bounds) -> str:
         steps = [it for it in playbook.all_steps() if isinstance(it, Do)]
         place = next(index for index, it in enumerate(steps) if it is step)
         return prompt(
@@ -125,79 +128,9 @@ class Healer:
         return stage.values.fill(step.do) + (f" on the {stage.matcher(mark)}" if mark and mark.role else "")
 
 
-@dataclass
-class _Bounds:
-    """The guard on each of the model's actions, and the channel that judges its claim."""
-
-    stepper: Stepper
-    step: Do
-    is_commit: bool
-    sent: bool
-    commits: list[ActionCall] = field(default_factory=list)
-    name: str = "repair"
-
-    async def guard(self, call: ActionCall, attempt: Attempt) -> None:
-        self._keep_to_the_record(call, attempt)
-        if not call.commit:
-            return
-        target = call.targets[0] if call.targets else None
-        caption = (target.name or target.label) if target else ""
-        in_dialog = bool(attempt.window and attempt.window.kind == "dialog") or bool(
-            attempt.spot and attempt.spot.element and attempt.spot.element.in_dialog
-        )
-        if not self.is_commit:
-            if call.name not in CLICKS or surely_writes(caption):
-                raise RefusedError("That would write something, and the step that you are repairing does not.")
-        elif self.sent or self.commits:
-            earlier = [it.targets[0].name for it in self.commits if it.targets]
-            again = caption in earlier or bool(self.sent and self.step.target and caption == self.step.target.name)
-            if not in_dialog or (again and attempt.window_id in self.stepper.obstacles.worked_in):
-                raise RefusedError("The write has been sent already, and must not be sent again.")
-        elif not in_dialog or attempt.window_id in self.stepper.obstacles.worked_in or self.step.given != Given():
-            await self._recheck(attempt)
-        if self.is_commit:
-            self.commits.append(call)
-            self.stepper.obstacles.worked_in.update([attempt.window_id] if attempt.window_id else [])
-
-    async def judge(self, claim: Claim) -> Verdict:
-        if self.is_commit and not (self.sent or self.commits):
-            return Verdict(False, "The step writes something, and nothing has been sent yet.")
-        text = self.stepper.stage.values.fill(
-            str(action_of(self.step, self.stepper.registry).arguments.get("text", ""))
-        )
-        if self.step.do.startswith("type(") and self.step.recheck and text.strip() and "{{" not in text:
-            shown = (text_of(it).casefold() for it in claim.last.elements)
-            if any(it.source != "ocr" for it in claim.last.elements) and not any(
-                text.casefold().strip() in it for it in shown
-            ):
-                return Verdict(False, f"Nothing on screen holds {quoted(text)}.")
-        return Verdict(True, "The playbook goes on from here.")
-
-    def _keep_to_the_record(self, call: ActionCall, attempt: Attempt) -> None:
-        mark, element = self.step.target, attempt.spot.element if attempt.spot else None
-        if not (mark and mark.is_data and element and call.name in CLICKS | {"type", "right_click"}):
-            return
-        line = line_of(element, attempt.before.elements)
-        is_in_a_list = element.row or sum(it.caption == element.caption for it in attempt.before.elements) > 1
-        patterns = [text for _, text in mark.row_texts] or [mark.name]
-        values = self.stepper.stage.values
-        if is_in_a_list and not all(any(fits(it, text_of(cell), values) for cell in line) for it in patterns):
-            where = "cell" if is_sheet_cell(element) else "row"
-            raise RefusedError(
-                f"That {where} is not the one for {', '.join(quoted(values.fill(it)) for it in patterns)}."
-            )
-
-    async def _recheck(self, attempt: Attempt) -> None:
-        rechecker, senses = self.stepper.rechecker, self.stepper.stage.senses
-        await senses.look()
-        try:
-            if window := senses.now.snapshot.active_window:
-                await rechecker.require_record(self.step.given, window.id, in_dialog=False)
-            await rechecker.require_entries(None)
-        except Stop as stop:
-            raise RefusedError(str(stop)) from None
-        if senses.now.fingerprint != attempt.before.fingerprint:
-            raise RefusedError("The screen has changed meanwhile. Look again.")
+def _followed(steps: Sequence[Step]) -> set[str]:
+    texts = texts_in([[it.do, it.target] for it in flattened(steps) if isinstance(it, Do)])
+    return {name for text in texts for name in parameters_in(text)}
 
 
 def _window_of(step: Do) -> str | None:

@@ -12,6 +12,7 @@ from pilot.playbooks.patterns import WILDCARDS
 
 FORMAT = 1
 PARTS = ("setup", "reset", "steps", "teardown")
+_CHECKS = ("expect(", "wait(", "screenshot(")
 
 Texts = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 StepState = Literal["checked", "unchecked", "selected"]
@@ -205,13 +206,20 @@ class Playbook(Part):
             name: it.default for name, it in self.parameters.items() if it.default is not None
         }
 
+    def followed(self) -> set[str]:
+        """The parameters that decide what a step does."""
+        steps = list(flattened(self.steps))
+        only_reads = not any(it.commit for it in steps if isinstance(it, Do))
+        texts = (text for step in steps for text in _steering(step, _CHECKS if only_reads else (*_CHECKS, "read")))
+        return {name for text in texts for name in parameters_in(text)} & set(self.inputs)
+
     def frozen_values(self) -> dict[str, str]:
         """The parameters that no step follows, with the only value for which the steps are known to be right."""
-        bound = {name for step in flattened(self.steps) for text in _steering(step) for name in parameters_in(text)}
+        followed = self.followed()
         return {
             name: it.example
             for name, it in self.parameters.items()
-            if it.example is not None and not it.secret and (it.fixed or name not in bound)
+            if it.example is not None and not it.secret and (it.fixed or name not in followed)
         }
 
 
@@ -240,11 +248,13 @@ def texts_in(value: object) -> Iterator[str]:
             yield from texts_in(item)
 
 
-def _steering(step: Step) -> Iterator[str]:
+def _steering(step: Step, only_looking: tuple[str, ...]) -> Iterator[str]:
     """The texts that decide what a step does. One that is only checked for afterwards binds nothing."""
     match step:
         case Do():
-            return texts_in([] if step.do.startswith("expect(") else [step.do, step.target, step.to, step.then.selects])
+            return texts_in(
+                [] if step.do.startswith(only_looking) else [step.do, step.target, step.to, step.then.selects]
+            )
         case If():
             return texts_in(step.condition)
         case ForEach():

@@ -54,6 +54,10 @@ class Obstacles:
         stage.notice(f"Closing a {popup}.")
         spot = Spot(free_points(button, stage.senses.now.snapshot)[0], button)
         await stage.send(Click(description=f"{button.caption} button of the popup"), spot)
+        await stage.senses.watch(
+            lambda now: all((it.caption, it.box) != (button.caption, button.box) for it in now.elements),
+            stage.settings.execution.effect_timeout,
+        )
         await stage.senses.rest()
         return True
 

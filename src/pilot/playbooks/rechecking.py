@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 
 from pilot.actions.keys import Press
@@ -28,6 +28,8 @@ class Entry:
     mark: Mark
     element: Element
     """As it was just afterwards."""
+    parameters: Mapping[str, str]
+    """Those that held then, inside a loop or a call."""
     text: str = ""
     state: StepState | None = None
     was_mended: bool = False
@@ -41,7 +43,10 @@ class Rechecker:
 
     def note(self, entry: Entry) -> None:
         def outlasts(it: Entry) -> bool:
-            return it.mark != entry.mark and not it.state == entry.state == "selected"
+            is_same = it.mark == entry.mark and (
+                it.parameters == entry.parameters or not (it.mark.is_data or it.mark.new_row)
+            )
+            return not is_same and not it.state == entry.state == "selected"
 
         self.entries = [*filter(outlasts, self.entries), entry]
 
@@ -85,7 +90,8 @@ class Rechecker:
             if mend is None or entry.was_mended or entry.state == "selected" or is_sheet_cell(entry.element):
                 raise Unsafe(f"{finding} Nothing was sent.")
             self._stage.notice(f"{finding} Entering it again.")
-            await mend(entry.step)
+            with self._stage.values.using(entry.parameters):
+                await mend(entry.step)
             self.entries[-1].was_mended = True
             # An application that alters a value does so as the focus leaves.
             if entry.state is None and "multiline" not in entry.element.states:
@@ -94,8 +100,9 @@ class Rechecker:
 
     async def _first_wrong(self) -> tuple[Entry, str] | None:
         for entry in self.entries:
-            if finding := await self._fault_of(entry):
-                return entry, finding
+            with self._stage.values.using(entry.parameters):
+                if finding := await self._fault_of(entry):
+                    return entry, finding
         return None
 
     async def _fault_of(self, entry: Entry) -> str | None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 from collections.abc import Awaitable, Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from PIL.Image import Image
@@ -14,8 +13,7 @@ from pilot.actions.registry import Registry
 from pilot.core.events import Replayed, Saved
 from pilot.perception.text_search import shows_text
 from pilot.perception.wording import quoted
-from pilot.playbooks.actions_of_steps import digest_of, may_write, values_for, writes
-from pilot.playbooks.effects import Witness
+from pilot.playbooks.actions_of_steps import MAX_CALL_DEPTH, digest_of, digest_up_to, may_write, values_for, writes
 from pilot.playbooks.files import picture_of
 from pilot.playbooks.library import Book, Library
 from pilot.playbooks.model import Call, Condition, Do, Fail, ForEach, If, Mark, Playbook, Step, flattened
@@ -47,8 +45,6 @@ class Replay:
     granted: Collection[str] = ()
     """The steps that a person has allowed for this run."""
     heal: Heal | None = None
-    witness: Witness | None = None
-    """For the playbook's last commit."""
     mendings: dict[int, tuple[Book, Mending]] = field(default_factory=dict)
     """By the identity of the step that broke."""
     heals_first_step: bool = True
@@ -75,7 +71,7 @@ class Replay:
                     stop.args = (f"{where} of {book.playbook.name}: {stop}",)
                     raise
                 if part == "steps" and len(self._books) == 1 and not self.is_one_step and self._is_safe_point(step):
-                    self.stage.events.emit(Saved(next_step=index + 1))
+                    self.stage.events.emit(Saved(next_step=index + 1, digest=digest_up_to(book.playbook, index + 1)))
         finally:
             self._books.pop()
 
@@ -108,7 +104,7 @@ class Replay:
                 await self._steps(step.steps if await self._is_true(step.condition) else step.otherwise)
             case ForEach():
                 for item in self._items(step):
-                    with self._parameters(self.stage.values.parameters | item):
+                    with self.stage.values.using(self.stage.values.parameters | item):
                         await self._steps(step.steps)
             case Call():
                 await self._call(step)
@@ -121,9 +117,7 @@ class Replay:
         approved = digest_of(step) in {*self.granted, *self.library.approved(book.reference)}
         commits = [it for it in flattened(self._books[0].playbook.steps) if may_write(it, self.registry)]
         try:
-            await self.stepper.carry_out(
-                step, approved=approved, witness=self.witness if commits[-1:] == [step] else None
-            )
+            await self.stepper.carry_out(step, approved=approved, is_last_commit=bool(commits) and commits[-1] is step)
             events.emit(Replayed())
         except Broken as problem:
             if heal is None or (step is self._books[0].playbook.steps[0] and not self.heals_first_step):
@@ -136,11 +130,13 @@ class Replay:
 
     async def _call(self, step: Call) -> None:
         values = self.stage.values
+        if len(self._books) > MAX_CALL_DEPTH:
+            raise Stop(f"Playbooks call each other more than {MAX_CALL_DEPTH} deep.")
         if step.call not in self._called:
             self._called[step.call] = self.library.open(step.call, self._books[-1].path)
         book = self._called[step.call]
         given = {name: values.fill(it) for name, it in step.values.items()}
-        with self._parameters(values_for(book.playbook, given)):
+        with values.using(values_for(book.playbook, given)):
             require_unfrozen(book.playbook, values.parameters)
             await self.run(book, "setup")
             await self.run(book)
@@ -200,15 +196,6 @@ class Replay:
         playbook = self._books[-1].playbook
         new = {key: it for _, mending in self.mendings.values() for key, it in mending.pictures.items()}
         return picture_of(mark, playbook.model_copy(update={"pictures": playbook.pictures | new}))
-
-    @contextmanager
-    def _parameters(self, parameters: Mapping[str, str]) -> Iterator[None]:
-        values = self.stage.values
-        outer, values.parameters = values.parameters, dict(parameters)
-        try:
-            yield
-        finally:
-            values.parameters = outer
 
 
 def require_unfrozen(playbook: Playbook, values: Mapping[str, str]) -> None:

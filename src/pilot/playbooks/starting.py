@@ -15,14 +15,21 @@ from pilot.core.element import CONTROL_ROLES, FIELD_ROLES, Element, Snapshot
 from pilot.perception.observation import Observation
 from pilot.perception.reach import free_points
 from pilot.perception.tables import on_the_page
-from pilot.playbooks.model import Do, Mark, Playbook
+from pilot.playbooks.model import Do, Playbook
 from pilot.playbooks.obstacles import Obstacles
 from pilot.playbooks.popups import Popup, popup_over
 from pilot.playbooks.stage import Stage
 
+_CANCEL = re.compile(r"cancel", re.I)
+# Only what cannot be taken for an order, as "Return item" or the Cancel beside a saved booking could.
 _WAYS_BACK = [
     re.compile(it, re.I)
-    for it in (r"(add|enter|create) another\b.*", r"cancel", r"(← ?)?(back|return)\b.*", r"new\b[^…]*", r"close|home")
+    for it in (
+        r"(add|enter|create) another\b.*",
+        r"(← ?)?((go )?back|(go back|back|return) to .*)",
+        r"new\b[^…]*",
+        r"home",
+    )
 ]
 _MOST_DIALOGS = 3
 _MOST_STEPS_BACK = 3
@@ -47,9 +54,11 @@ class Homing:
     playbook: Playbook | None
     needs_blank: bool
     """The next row would not replace all that the last one has entered."""
+    _is_unfinished: bool = False
 
     async def go(self, *, after_trouble: bool) -> bool:
         senses = self.stage.senses
+        self._is_unfinished = after_trouble
         await senses.glance()
         if after_trouble:
             await self._close_dialogs()
@@ -64,9 +73,12 @@ class Homing:
                 return True
         return False
 
+    def finds_leftovers(self, now: Observation | None = None) -> bool:
+        return self.needs_blank and not _held((now or self.stage.senses.now).snapshot) <= _held(self.start.snapshot)
+
     def _is_there(self, now: Observation) -> bool:
         was, live = self.start.snapshot, now.snapshot
-        if self.needs_blank and not _held(live) <= _held(was):
+        if self.finds_leftovers(now):
             return False
         first = next(iter(self.playbook.steps), None) if self.playbook else None
         if isinstance(first, Do) and first.do.startswith("open("):
@@ -77,7 +89,7 @@ class Homing:
             if matcher.rows(live) if mark.row else matcher.find(live):
                 return True
         controls = _controls(was)
-        return len(controls & _controls(live)) >= _LIKENESS * len(controls)
+        return bool(was.windows) and len(controls & _controls(live)) >= _LIKENESS * len(controls)
 
     async def _arrives(self) -> bool:
         return await self.stage.senses.watch(self._is_there, self.stage.settings.execution.effect_timeout)
@@ -110,7 +122,7 @@ class Homing:
                 return True
             active = now.snapshot.active_window
             own = [it for it in on_the_page(now.elements, now.snapshot) if active and it.window == active.id]
-            if not await self._click_one_of(own, _WAYS_BACK):
+            if not await self._click_one_of(own, [_CANCEL] * self._is_unfinished + _WAYS_BACK):
                 return False
         return True
 
@@ -118,7 +130,9 @@ class Homing:
         stage, was = self.stage, self.start.snapshot
         for _ in range(_MOST_DIALOGS):
             live = (await stage.senses.rest()).snapshot
-            popup = popup_over(live, [it for it in live.windows if was.window(it.id)])
+            popup = popup_over(
+                live, [it for it in live.windows if was.window(it.id) or (it.kind == "normal" and not was.windows)]
+            )
             if any(it.kind == "popup" for it in live.windows):
                 await stage.send(Press(key="escape"))
             elif popup is None or not await self._close(popup):
@@ -126,18 +140,22 @@ class Homing:
 
     async def _close(self, popup: Popup) -> bool:
         closed = await Obstacles(self.stage).dismiss(popup, of_a_complaint=True)
-        return closed or await self._click_one_of(list(popup.elements), _WAYS_BACK[1:2])
+        return closed or await self._click_one_of(list(popup.elements), [_CANCEL])
 
     async def _click_one_of(self, elements: list[Element], captions: list[re.Pattern[str]]) -> bool:
         buttons = [
             it for it in elements if it.role in ("button", "link") and not it.row and "disabled" not in it.states
         ]
-        for caption in captions:
-            if len(found := [it for it in buttons if caption.fullmatch(it.caption)]) == 1:
-                spot = Spot(free_points(found[0], self.stage.senses.now.snapshot)[0], found[0])
-                words = self.stage.matcher(Mark(role=found[0].role, name=found[0].caption)).in_words()
-                return (await self.stage.send(Click(description=words), spot)).effect.outcome != "no_effect"
-        return False
+        fitting = ([it for it in buttons if caption.fullmatch(it.caption)] for caption in captions)
+        if (button := next((found[0] for found in fitting if len(found) == 1), None)) is None:
+            return False
+        stage, shown = self.stage, self.stage.senses.now
+        await stage.send(
+            Click(description=f"{button.role} {button.caption}"), Spot(free_points(button, shown.snapshot)[0], button)
+        )
+        return await stage.senses.watch(
+            lambda it: it.fingerprint != shown.fingerprint, stage.settings.execution.effect_timeout
+        )
 
 
 def _own(snapshot: Snapshot) -> list[Element]:
@@ -150,5 +168,5 @@ def _controls(snapshot: Snapshot) -> set[tuple[str, str]]:
 
 
 def _held(snapshot: Snapshot) -> set[tuple[str, str]]:
-    fields = {(it.caption, it.value) for it in _own(snapshot) if it.role in FIELD_ROLES and it.value}
+    fields = {(it.caption, it.value) for it in _own(snapshot) if it.role in FIELD_ROLES and it.value and it.caption}
     return fields | {(it.caption, "checked") for it in _own(snapshot) if "checked" in it.states}

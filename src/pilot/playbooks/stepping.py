@@ -8,18 +8,18 @@ from dataclasses import dataclass, replace
 
 from PIL.Image import Image
 
-from pilot.actions.aiming import Spot, View
+from pilot.actions.aiming import Spot
 from pilot.actions.attempt import SHORT_PATIENCE
 from pilot.actions.base import Action, Effect
 from pilot.actions.expect import Expect
 from pilot.actions.performer import Cue
-from pilot.actions.pointer import Click
 from pilot.actions.registry import Registry
 from pilot.actions.text_entry import Type
+from pilot.actions.values import Values, names_in
 from pilot.core.element import FIELD_ROLES, Element
 from pilot.perception.observation import Observation
 from pilot.perception.wording import is_sheet_cell, named, quoted
-from pilot.playbooks import fields
+from pilot.playbooks import expecting, fields
 from pilot.playbooks.actions_of_steps import action_of, writes
 from pilot.playbooks.effects import Expectation, Witness
 from pilot.playbooks.focusing import require_focus
@@ -28,9 +28,8 @@ from pilot.playbooks.obstacles import Obstacles, Typed
 from pilot.playbooks.patterns import same_value
 from pilot.playbooks.rechecking import Entry, Rechecker
 from pilot.playbooks.seeking import Seeker
-from pilot.playbooks.showing import spelt_out
 from pilot.playbooks.stage import Stage
-from pilot.playbooks.stops import Broken, InDoubt, Unsafe, Untrue
+from pilot.playbooks.stops import Broken, InDoubt, Unsafe
 
 MOST_TRIES = 3
 
@@ -58,26 +57,29 @@ class Stepper:
         self.seeker = Seeker(stage, self.obstacles, picture_of)
         self.rechecker = Rechecker(stage, self.seeker)
         self.latest: Try | None = None
-        self.before_commit: Callable[[], Awaitable[object]] | None = None
+        self.before_commit: Callable[[], Awaitable[Witness | None]] | None = None
+        """Gives the check, if that can tell whether the last commit was taken."""
+        self._witness: Witness | None = None
         self.commits = 0
-        """How many writes have been sent."""
+        """How many have been sent."""
         self.unproven = False
         """Nothing has shown that the latest commit was taken."""
         self.left_in_document = False
         """A document holds changes that have not been saved, and that typing anew would not replace."""
         self._operated: Mark | None = None
 
-    async def carry_out(self, step: Do, *, approved: bool = False, witness: Witness | None = None) -> None:
+    async def carry_out(self, step: Do, *, approved: bool = False, is_last_commit: bool = False) -> None:
         """Raises a `Stop` unless the step has had its effect."""
         action = action_of(step, self.registry, lambda mark: self.stage.matcher(mark).in_words())
         if isinstance(action, Expect):
-            return await self._expect(step, action)
+            self.latest = None
+            return await expecting.require(self.stage, self.seeker, action, step.target)
         for tries_left in reversed(range(MOST_TRIES)):
             self.latest = attempt = Try(step, action, writes(step, self.registry))
             dismissed = self.obstacles.dismissed
             try:
                 await self._act(attempt, approved)
-                return await self._see_effect(attempt, witness)
+                return await self._see_effect(attempt, self._witness if is_last_commit else None)
             except _NeedlessError:
                 return self._note_entry(attempt)
             except Broken:
@@ -95,27 +97,19 @@ class Stepper:
 
     async def _act(self, attempt: Try, approved: bool) -> None:
         if attempt.commit and self.before_commit:
-            await self.before_commit()
+            self._witness = await self.before_commit()
         cue = Cue(lambda: self._aim(attempt), attempt.commit, approved)
         effect = (await self.stage.performer.perform(attempt.action, cue)).effect
         if attempt.before is None:
             raise Broken(effect.detail)
         attempt.sent = effect.outcome != "refused"
-        self.commits += attempt.sent and attempt.commit and attempt.step.then.opens is None
+        self.commits += attempt.sent and attempt.commit
         if attempt.sent and attempt.action.sends_input:
             self._note_input(attempt)
         if isinstance(attempt.action, Type) and attempt.sent and not attempt.commit:
             return await self._read_back(attempt, attempt.action, effect)
         if effect.outcome in ("refused", "failed"):
             raise (InDoubt if attempt.sent and attempt.commit else Broken)(effect.detail)
-        expects_nothing = not attempt.step.then.model_dump(exclude_defaults=True, exclude={"settles"})
-        if (
-            effect.outcome == "no_effect"
-            and isinstance(attempt.action, Click)
-            and expects_nothing
-            and not attempt.commit
-        ):
-            raise Broken(effect.detail)
         return None
 
     async def _aim(self, attempt: Try) -> tuple[Observation, list[Spot]]:
@@ -130,6 +124,8 @@ class Stepper:
         element = attempt.element
         if element and self._is_needless(attempt, element):
             raise _NeedlessError
+        if isinstance(attempt.action, Type):
+            _refuse_keys_in_values(attempt.action.text, element, self.stage.values)
         if element and step.given.empty and element.value:
             raise Broken(f"The {named(element)} should be empty, but holds {quoted(element.value)}.")
         if attempt.commit:
@@ -226,7 +222,7 @@ class Stepper:
     async def _see_effect(self, attempt: Try, witness: Witness | None) -> None:
         assert attempt.expectation is not None
         if not attempt.commit:
-            await attempt.expectation.after_step()
+            await attempt.expectation.after_step(attempt.action)
             return self._note_entry(attempt)
         is_self_evident = not attempt.action.uses_screen
         self.unproven = not (is_self_evident or await attempt.expectation.after_commit(witness))
@@ -243,12 +239,12 @@ class Stepper:
         if not (step.target and step.recheck and element) or element.role == "password":
             return
         if step.then.state:
-            self.rechecker.note(Entry(step, step.target, element, state=step.then.state))
+            self.rechecker.note(Entry(step, step.target, element, self.stage.values.parameters, state=step.then.state))
         elif isinstance(action, Type) and (action.overwrite or is_sheet_cell(element)):
             text = self.stage.values.fill(action.text)
             is_formula = is_sheet_cell(element) and text.startswith(("=", "'"))
             if not is_formula and text == self.stage.values.fill(action.text, secrets=True):
-                self.rechecker.note(Entry(step, step.target, element, text))
+                self.rechecker.note(Entry(step, step.target, element, self.stage.values.parameters, text))
 
     def _again(self, attempt: Try) -> Element | None:
         was = attempt.element
@@ -258,28 +254,11 @@ class Stepper:
         found = same or self.seeker.visible(attempt.step.target)
         return found[0] if len(found) == 1 else None
 
-    async def _expect(self, step: Do, action: Expect) -> None:
-        stage, changes = self.stage, dict[str, object]()
-        self.latest = None
-        if step.target:
-            try:
-                spot = await self.seeker.find(step.target, operates=False, patience=0 if action.absent else None)
-            except (Broken, Unsafe) as stop:
-                if action.absent and not (action.text or action.state) and not self.seeker.visible(step.target):
-                    return
-                raise Untrue(f"{action} is not true. {stop}") from None
-            stage.performer.show(View(stage.senses.now.snapshot), current=False)
-            changes = {"element": spot.element.id if spot.element else None}
-        pattern = action.text or ""
-        if "{#}" in pattern or "{*}" in pattern:
-            patience = 0 if action.absent else stage.patience
-            changes["text"] = (
-                await stage.senses.watch(lambda it: spelt_out(pattern, it, stage.values), patience) or pattern
-            )
 
-        async def anywhere() -> tuple[Observation, list[Spot]]:
-            return stage.senses.latest or await stage.senses.look(), []
-
-        result = (await stage.performer.perform(action.model_copy(update=changes), Cue(anywhere))).result
-        if not result.ok:
-            raise Untrue(f"{action} is not true. {result.detail}")
+def _refuse_keys_in_values(text: str, field: Element | None, values: Values) -> None:
+    """A line break would send a form that is half filled in, and a tab would go on into the next field."""
+    keys = "\t" if field and "multiline" in field.states else "\t\n\r"
+    for name in names_in(text):
+        if any(key in (values.value_of(name) or "") for key in keys):
+            where = f"the {named(field)}" if field else "this window"
+            raise Unsafe(f"The value of {name} holds a line break or a tab, which {where} would take as a key.")

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from pydantic import BaseModel, JsonValue
 
 from pilot.core.result import Status
-from pilot.storage.database import Tables
+from pilot.storage.database import Tables, errors_explained, transaction
 
 
 class Entry(BaseModel):
@@ -17,6 +18,10 @@ class Entry(BaseModel):
     run_id: str
     content: str = ""
     """A digest of the row's values."""
+    check: str = ""
+    """A digest of its check, with those values and the folder that it runs in."""
+    in_document: bool = False
+    """It has made changes to a document that are not saved."""
     commits: int = 0
     """How many were sent, or were about to be."""
     absence_shows: bool = False
@@ -33,6 +38,14 @@ class Entry(BaseModel):
     at: float = 0.0
     """When the last commit was sent."""
 
+    @property
+    def is_finished(self) -> bool:
+        return self.status in ("succeeded", "unverified")
+
+    @property
+    def was_cut_off(self) -> bool:
+        return self.status in (None, "stopped", "error", "out_of_budget")
+
 
 class Journal(Tables):
     def __init__(self, home: Path, job: str):
@@ -41,9 +54,14 @@ class Journal(Tables):
         # An entry has to outlast a power cut, since the write that follows it may.
         self._rows("PRAGMA synchronous = FULL")
 
-    def read(self, row: str) -> Entry | None:
-        found = self._rows("SELECT entry FROM journal WHERE job = ? AND row = ?", self._job, row)
-        return Entry.model_validate_json(found[0][0]) if found else None
+    def read(self, keys: Sequence[str]) -> Entry | None:
+        """Under the first key that has one."""
+        for key in keys:
+            if found := self._rows("SELECT entry FROM journal WHERE job = ? AND row = ?", self._job, key):
+                return Entry.model_validate_json(found[0][0])
+        return None
 
-    def write(self, row: str, entry: Entry) -> None:
-        self._rows("INSERT OR REPLACE INTO journal VALUES (?, ?, ?)", self._job, row, entry.model_dump_json())
+    def write(self, keys: Sequence[str], entry: Entry) -> None:
+        rows = [(self._job, key, entry.model_dump_json(exclude_defaults=True)) for key in keys]
+        with errors_explained(self.home), transaction(self._db):
+            self._db.executemany("INSERT OR REPLACE INTO journal VALUES (?, ?, ?)", rows)

@@ -8,7 +8,7 @@ import subprocess
 import sys
 
 from pilot.actions.values import Values
-from pilot.core.errors import DesktopError
+from pilot.core.errors import DesktopError, PilotError
 from pilot.desktop.processes import SUPERVISOR, Processes, supervisor_command
 from pilot.desktop.protocol import CommandResult
 from pilot.perception.wording import quoted
@@ -18,14 +18,36 @@ from pilot.verification.verdict import Claim, Verdict
 _CANNOT_RUN = range(126, 128 + signal.NSIG)
 
 
+class LocalShell:
+    """Runs commands where Pilot runs, under a supervisor, so that none can outlive Pilot however it ends."""
+
+    def __init__(self, folder: str):
+        self._folder = folder
+        self._processes: Processes | None = None
+
+    async def run(self, command: list[str], timeout: float, stdin: bytes = b"") -> CommandResult:
+        supervisor = supervisor_command(sys.executable, SUPERVISOR, grace=0)
+        self._processes = self._processes or Processes(supervisor, os.environ, self._folder)
+        try:
+            return await self._processes.run(command, timeout, stdin)
+        except PilotError:
+            await self.close()
+            raise
+
+    async def close(self) -> None:
+        processes, self._processes = self._processes, None
+        if processes:
+            await processes.close()
+
+
 class CommandCheck:
     name = "check"
 
-    def __init__(self, command: str, values: Values, timeout: float, folder: str):
+    def __init__(self, command: str, values: Values, timeout: float, shell: LocalShell):
         self._command = command
         self._values = values
         self._timeout = timeout
-        self._folder = folder
+        self._shell = shell
 
     async def judge(self, claim: Claim) -> Verdict:
         return await self.verdict()
@@ -33,7 +55,7 @@ class CommandCheck:
     async def verdict(self) -> Verdict:
         subject = f"The check `{self._command}`"
         try:
-            result = await run_here(self._values.shell_command(self._command), self._timeout, self._folder)
+            result = await self._shell.run(self._values.shell_command(self._command), self._timeout)
         except DesktopError as error:
             return Verdict(None, f"{subject} could not be started. {error}")
         if (code := result.exit_code) is None:
@@ -45,15 +67,6 @@ class CommandCheck:
         if code in _CANNOT_RUN:
             return Verdict(None, f"{subject} could not be run to its end (exit code {code}).{said}")
         return Verdict(False, f"{subject} failed with exit code {code}.{said}")
-
-
-async def run_here(command: list[str], timeout: float, folder: str, stdin: bytes = b"") -> CommandResult:
-    """Under a supervisor, so that it cannot outlive Pilot, however Pilot ends."""
-    processes = Processes(supervisor_command(sys.executable, SUPERVISOR, grace=0), os.environ, folder)
-    try:
-        return await processes.run(command, timeout, stdin)
-    finally:
-        await processes.close()
 
 
 def syntax_problem(command: str) -> str:

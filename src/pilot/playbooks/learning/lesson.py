@@ -116,18 +116,35 @@ class Lesson:
             re.search(whole_words(tidy(text)), tidy(it), re.I) for it in _plain_parts(self.task)
         )
 
+    def note_lookup(self, names: Collection[str], shown: Iterable[str]) -> None:
+        """Values that were typed, and that the screen names after the next click, have picked a record."""
+        for text in shown:
+            for name in names:
+                example = self.examples.get(name, "")
+                if (
+                    example.strip()
+                    and (len(names) == 1 or not _is_short(example))
+                    and re.search(whole_words(example), text)
+                ):
+                    self.identities.add(f"{{{name}}}")
+
     def is_entered_later(self, pattern: str) -> bool:
         return self.values.fill(pattern) in self.to_be_typed
 
     def refuse_ambiguity(self) -> None:
         for name in self._guessed:
             example, places = self.examples[name], self._fields[name]
-            repeated = self.is_in_task(example) or self.task.count(f"{{{name}}}") > 1
-            if len(places) > 1 and (_is_short(example) or repeated):
-                raise CannotLearnError(
-                    f"The example {quoted(example)} of {name} is ambiguous: it was typed into "
-                    f"{' and '.join(sorted(places))}. Do the job once with a value that occurs nowhere else."
-                )
+            is_twice = self.task.count(f"{{{name}}}") > 1
+            if len(places) > 1 and (_is_short(example) or is_twice):
+                problem = f"it was typed into {' and '.join(sorted(places))}"
+            elif self.is_in_task(example) or (is_twice and _is_short(example)):
+                problem = "the task says it in more than one place"
+            else:
+                continue
+            raise CannotLearnError(
+                f"The example {quoted(example)} of {name} is ambiguous: {problem}. "
+                "Do the job once with a value that occurs nowhere else."
+            )
 
     def left_in_literals(self) -> set[str]:
         """The parameters of which a part, or another spelling, was typed as plain text."""

@@ -14,6 +14,7 @@ from pilot.playbooks.learning.lesson import CannotLearnError
 from pilot.playbooks.learning.moves import Move, Place, same_in
 from pilot.playbooks.patterns import same_value
 from pilot.playbooks.popups import declines, popup_over
+from pilot.playbooks.showing import complaint_since
 
 Moves = list[Move]
 
@@ -23,7 +24,7 @@ _SETS_A_VALUE = frozenset({"checkbox", "radio", "option", "slider", "menuitem"})
 
 
 def pruned(moves: Moves, values: Values) -> Moves:
-    moves = _choices_as_typing(_without_failures(moves, values))
+    moves = _choices_as_typing(_without_refused_commits(_without_failures(moves, values), values))
     moves = _without_detours([it for it in moves if not _is_idle(it)])
     for is_needless in (_is_sheet_navigation, _only_shows_the_next, _only_focuses_the_next):
         moves = _without(moves, is_needless)
@@ -67,6 +68,39 @@ def _without_failures(moves: Moves, values: Values) -> Moves:
                 raise CannotLearnError(f"Typing into the {named(move.element)} failed part-way, and was not done anew.")
             kept.append(move)
     return kept
+
+
+def _without_refused_commits(moves: Moves, values: Values) -> Moves:
+    """A commit that came to nothing and was made again is dropped, with the dialog in which it was refused."""
+    kept: Moves = []
+    refusals: set[int] = set()
+    for index, move in enumerate(moves):
+        later = moves[index + 1 :]
+        if move.writes and any(_is_same_commit(move, it) for it in later):
+            answer = later[0].before
+            # An application that shows nothing may have taken the first as well, with other values.
+            is_repeat = (
+                answer.fingerprint == move.before.fingerprint
+                and _is_same_commit(move, later[0])
+                and move.keys == later[0].keys
+            )
+            if is_repeat or complaint_since(move.before, answer, values):
+                refusals |= {it.id for it in answer.snapshot.windows if not move.before.snapshot.window(it.id)}
+                continue
+        active = move.before.snapshot.active_window
+        if not (active and active.id in refusals):
+            kept.append(move)
+    return kept
+
+
+def _is_same_commit(first: Move, second: Move) -> bool:
+    """Enter in a form and its Save button are the same."""
+    if not (second.writes and first.element and second.element):
+        return second.writes and first.keys == second.keys != ()
+    return ("enter",) in (first.keys, second.keys) or (first.element.caption, first.element.row) == (
+        second.element.caption,
+        second.element.row,
+    )
 
 
 def _choices_as_typing(moves: Moves) -> Moves:

@@ -17,7 +17,7 @@ from pilot.playbooks.learning.marking import Marker
 from pilot.playbooks.learning.moves import Move, Place, moves_of
 from pilot.playbooks.learning.pruning import pruned, replaces
 from pilot.playbooks.learning.trace import Trace
-from pilot.playbooks.model import Call, Do, Mark, Step
+from pilot.playbooks.model import Call, Do, Mark, Step, parameters_in
 from pilot.playbooks.patterns import NUMBER, same_value
 
 PLAYBOOK_VERB = "run_playbook"
@@ -51,6 +51,7 @@ class _Writer:
         self._trace = trace
         self._lesson = lesson
         self._moves = moves
+        self._just_typed: set[str] = set()
         self._marker = Marker(lesson)
         self._evidence = Evidence(lesson, self._marker, moves, trace.first)
 
@@ -73,6 +74,8 @@ class _Writer:
         marks = [self._marker.mark(it, move.before, reads=move.verb in _ONLY_LOOKS) for it in move.places]
         to = marks.pop() if move.verb == "drag_to" else None
         step = Do(do=call_text(move.verb, arguments), target=next(iter(marks), None), to=to, commit=move.writes or None)
+        if move.verb in CLICKS or move.keys == ("enter",):
+            self._note_lookup(index)
         if move.verb in ("press", "hold_key"):
             step.focus = self._focus(move)
         for name, value in move.call.outputs.items():
@@ -94,12 +97,23 @@ class _Writer:
         if move.verb == "type" and (commit := next((it for it in later if it.writes), None)):
             step.recheck = self._still_holds(move, commit.before)
 
+    def _note_lookup(self, index: int) -> None:
+        move, later = self._moves[index], self._moves[index + 1 :]
+        if move.element and move.element.role in ("checkbox", "radio"):
+            return
+        if any(it.writes for it in later):
+            known = {it.name for it in move.before.elements}
+            said = [it.name for it in later[0].before.elements if it.role in ("heading", "text") and not it.row]
+            self._lesson.note_lookup(self._just_typed, [it for it in said if it not in known])
+        self._just_typed.clear()
+
     def _typing(self, move: Move) -> Do:
         lesson, element = self._lesson, move.element
         text = str(move.arguments["text"])
         is_choice = element is not None and element.role == "combobox" and "editable" not in element.states
         place = f"the {named(element)}" if element else "the window"
         pattern = lesson.typed((is_choice and lesson.entire(text, any_case=True)) or text, place)
+        self._just_typed.update(parameters_in(pattern))
         arguments = move.arguments | {"text": pattern}
         if replaces(move, lesson.values):
             arguments["overwrite"] = True
