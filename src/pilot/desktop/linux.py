@@ -39,7 +39,10 @@ class LinuxDesktop(X11Screen, Desktop):
 
     async def update(self, after: int | None) -> Update:
         mark = await self.change_mark()
-        tree = await self.tree()
+        # A sandbox's capture is kept and patched, so most of it can be made while the application answers.
+        tree, _ = await asyncio.gather(
+            self.tree(), self.capture() if self._info.kind == "sandbox" else asyncio.sleep(0)
+        )
         windows, frame = await asyncio.gather(self.windows(), self.capture())
         return self._updates.telling(Sight(tree, tuple(windows), frame, (mark, await self.change_mark())), after)
 

@@ -87,7 +87,8 @@ class Changes:
 
     def mark(self, node: Node) -> bool:
         """Flag what must be read again, along with the ancestors that lead to it."""
-        below = node.children and [child for child in node.children if self.mark(child)]
+        children = self._cells_in_question(node.children) if node.is_sheet else node.children
+        below = children and [child for child in children if self.mark(child)]
         # A child that is out of sight on a page can slide in anywhere.
         reach = node.place.clip if node.place.web and node.watched and node.child_count else node.box
         if below or _touches(reach, self.changed) or self._may_differ_unseen(node):
@@ -100,6 +101,13 @@ class Changes:
             child.may_have_moved = child.may_have_moved or _touches(child.box, self.repainted)
             child.stale = child.stale or not child.box.area
         return node.stale or node.may_have_moved
+
+    def _cells_in_question(self, cells: list[Node]) -> list[Node]:
+        """A sheet shows over a thousand, which send no events of their own. Most are in rows that nothing touched."""
+        bands = [(it.y, it.bottom) for it in (*self.changed, *self.changed_earlier)]
+        lines = {(it.box[1], it.box[3]) for it in cells}
+        touched = {(y, height) for y, height in lines if any(top <= y + height and y <= end for top, end in bands)}
+        return [it for it in cells if it.stale or it.states & Is.FOCUSED or (it.box[1], it.box[3]) in touched]
 
     def _may_differ_unseen(self, node: Node) -> bool:
         if node.path in self.paths or not self.paths.isdisjoint(node.watched):

@@ -75,11 +75,12 @@ class Sheet:
         prefix = f"{path_of(parent)}#{self._node.name}!"
         places = {prefix + cell_name(row, column): (row, column) for row in rows for column in columns}
         before = old.children if old else []
-        known = (
-            {it.path: it for it in before if it.place == self._place} if [it.path for it in before] == [*places] else {}
-        )
+        is_as_before = bool(before) and before[0].place == self._place
+        known = {it.path: it for it in before} if is_as_before and [it.path for it in before] == [*places] else {}
         # The last cell moves when any row or column changes its size, which need not change an empty cell's pixels.
-        doubted = [it for it in known.values() if it.stale or it.states & Is.FOCUSED or not it.box.area]
+        doubted = [
+            it for it in known.values() if it.stale or it.states & Is.FOCUSED or it.box[2] <= 0 or it.box[3] <= 0
+        ]
         doubted += before[-1:] if known else []
         read = await self._read({it.path: places[it.path] for it in doubted})
         if self.incomplete or any(it.box != known[it.path].box for it in read.values()):
