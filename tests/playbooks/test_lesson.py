@@ -35,7 +35,7 @@ def test_a_short_example_in_two_fields_is_an_error_and_an_address_typed_twice_is
     lesson.refuse_ambiguity()
     for place in ("Quantity", "Priority"):
         lesson.typed("1", place)
-    with pytest.raises(CannotLearnError, match="Priority and Quantity"):
+    with pytest.raises(CannotLearnError, match="went into Priority and Quantity"):
         lesson.refuse_ambiguity()
 
 

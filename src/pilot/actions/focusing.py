@@ -35,7 +35,7 @@ async def take_focus(attempt: Attempt, spot: Spot) -> None:
     if can_tell and not spot.exact and has_focus(attempt.before):
         return
     await attempt.desktop.click(spot.point, "left", 1, ())
-    if element and await _says_it_has_the_focus(attempt, element):
+    if element and attempt.senses.brisk and await says_it_has_the_focus(attempt, element, SHORT_PATIENCE):
         attempt.senses.note_focus(element)
         return
     took_it = await attempt.senses.watch(has_focus, attempt.settings.effect_timeout, attempt.mark)
@@ -45,13 +45,13 @@ async def take_focus(attempt: Attempt, spot: Spot) -> None:
         raise DesktopError(f"Clicked {spot}, but it did not take the focus, so nothing was typed. Aim at the field.")
 
 
-async def _says_it_has_the_focus(attempt: Attempt, field: Element) -> bool:
-    """The short way, for a replay. It leaves whatever is at all unusual to a proper look."""
+async def says_it_has_the_focus(attempt: Attempt, field: Element, patience: float) -> bool:
+    """The short way, which leaves whatever is at all unusual to a proper look."""
     window = attempt.window
-    if not (attempt.senses.brisk and field.role in ("textbox", "spinbutton") and window and window.active):
+    if not (field.role in ("textbox", "spinbutton") and window and window.active):
         return False
     try:
-        return await attempt.desktop.gains_focus(field.handle, SHORT_PATIENCE)
+        return await attempt.desktop.gains_focus(field.handle, patience)
     except DesktopError:
         return False  # A desktop that an earlier release started.
 

@@ -8,7 +8,9 @@ import time
 
 from pilot.actions.attempt import Attempt
 from pilot.actions.base import Effect
+from pilot.actions.segments import segments_from, spell
 from pilot.core.element import FIELD_ROLES, Element
+from pilot.perception.observation import Observation
 from pilot.perception.wording import is_sheet_cell, named, quoted
 
 PATIENCE = 2.0
@@ -26,6 +28,8 @@ async def text_in(attempt: Attempt, field: Element | None) -> str | None:
 async def read_back(attempt: Attempt, typed: str, old: str, *, at_end: bool) -> Effect:
     """`old` is what the field held, less whatever was to be replaced. Unless `at_end`, the cursor was anywhere."""
     field = attempt.before.focused
+    if field and segments_from(field, attempt.before.snapshot):
+        return await _compare_segments(attempt, field, typed)
     if attempt.senses.brisk and not old and field and await _arrives(attempt, field, typed):
         await attempt.senses.look()
         return await _compare(attempt, field, _comparable(typed), old, at_end)
@@ -36,6 +40,20 @@ async def read_back(attempt: Attempt, typed: str, old: str, *, at_end: bool) -> 
     if changed:
         return Effect("changed", "; ".join(["The text could not be read back", *attempt.changes()]))
     return Effect("no_effect", "Nothing appeared on screen.")
+
+
+async def _compare_segments(attempt: Attempt, first: Element, typed: str) -> Effect:
+    def is_right(now: Observation) -> bool:
+        segments = segments_from(first, now.snapshot)
+        return any(spell(segments[:count], typed) for count in range(1, len(segments) + 1))
+
+    right = await attempt.senses.watch(is_right, PATIENCE, attempt.mark)
+    shown = quoted(" ".join(it.value or "" for it in segments_from(first, attempt.now.snapshot)))
+    if right:
+        return Effect("confirmed", f"The {named(first)} and the parts after it hold {shown}.")
+    return Effect(
+        "failed", f"The {named(first)} did not take the text as typed. With the parts after it, it holds {shown}."
+    )
 
 
 async def _arrives(attempt: Attempt, field: Element, typed: str) -> bool:

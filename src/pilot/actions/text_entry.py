@@ -12,10 +12,11 @@ from pilot.actions.aiming import Spot
 from pilot.actions.attempt import SHORT_PATIENCE, Attempt
 from pilot.actions.base import Effect, RefusedError, Targeted
 from pilot.actions.choosing import choose, is_fixed_list
-from pilot.actions.focusing import take_focus
+from pilot.actions.focusing import says_it_has_the_focus, take_focus
 from pilot.actions.keys import KeyAction, in_terminal
 from pilot.actions.pointer import operable
 from pilot.actions.read_back import read_back, shown_in_cell, shown_in_cells, text_in
+from pilot.actions.segments import segments_from
 from pilot.actions.values import Values
 from pilot.core.element import CONTROL_ROLES, FIELD_ROLES, Element
 from pilot.core.errors import DesktopError, InputRefusedError
@@ -27,6 +28,7 @@ _KEYS = {"\n": "enter", "\t": "tab"}
 _OPERATED_BY_KEYS = CONTROL_ROLES - FIELD_ROLES - {"terminal"}
 # Pages move the focus early on, if at all, and each look costs time.
 _CHECKPOINTS = (16, 32, 48, 64, 96, 128, 256, 512, 1024)
+_FOCUS_ANSWER = 0.1
 
 
 class Type(Targeted, KeyAction):
@@ -151,9 +153,12 @@ async def _type_in_field(attempt: Attempt, text: str) -> None:
     """A little at a time in a one-line field, because a page can move the focus without any window changing."""
     field = attempt.before.focused
     one_line = field and field.role in FIELD_ROLES and "multiline" not in field.states
-    starts = [0, *(it for it in _CHECKPOINTS if one_line and it < len(text))]
-    for start, end in pairwise([*starts, len(text)]):
-        if start and field and (now := (await attempt.senses.look()).focused) and now.handle != field.handle:
+    one_line = one_line and field and not segments_from(field, attempt.before.snapshot)
+    starts = {0, *(it for it in _CHECKPOINTS if one_line and it < len(text))}
+    # A space would press whichever button a popup has just given the focus to.
+    spaces = [index for index, it in enumerate(text[: _CHECKPOINTS[3]]) if it == " "]
+    for start, end in pairwise([*sorted(starts.union(spaces if one_line else ())), len(text)]):
+        if start and field and (now := await _other_focus(attempt, field)):
             raise DesktopError(f"The focus moved to the {named(now)}, so typing stopped after {start} characters.")
         try:
             await attempt.desktop.type_text(text[start:end], attempt.window_id)
@@ -161,3 +166,10 @@ async def _type_in_field(attempt: Attempt, text: str) -> None:
             if not start:
                 raise
             raise DesktopError(f"Typing stopped after {start} characters. {error}") from error
+
+
+async def _other_focus(attempt: Attempt, field: Element) -> Element | None:
+    if await says_it_has_the_focus(attempt, field, _FOCUS_ANSWER):
+        return None
+    focused = (await attempt.senses.look()).focused
+    return focused if focused and focused.handle != field.handle else None

@@ -125,7 +125,7 @@ class Engine:
             self._complete(options, settings)
             run = Run(run_id, task, options, settings, self.workshop, store, earlier or Earlier())
             work = work_for(run, library, book)
-            async with self._running(warms=not run.playbook and options.use_model) as seat:
+            async with self._running(warms=options.use_model and not (run.playbook or options.rows)) as seat:
                 self._complete(options, settings)
                 options.desktop.desktop = seat.name
                 with store.claim(run_id):

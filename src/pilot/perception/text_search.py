@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 from pilot.core.element import Element
 from pilot.perception.observation import Observation
+
+_SPACE = 8
 
 
 def shows_text(observation: Observation, text: str) -> bool:
@@ -14,7 +17,27 @@ def shows_text(observation: Observation, text: str) -> bool:
     saying = (
         it for it in observation.elements if contains_words(it.name, text) or contains_words(it.value or "", text)
     )
-    return any(is_drawn(element, observation) for element in saying)
+    if any(is_drawn(element, observation) for element in saying):
+        return True
+    return any(contains_words(sentence, text) for sentence in sentences_in(observation))
+
+
+def sentences_in(observation: Observation) -> Iterator[str]:
+    """A page lists each bold word or link of a sentence by itself."""
+    parts = [it for it in observation.elements if it.role in ("text", "link") and it.source != "ocr"]
+    run: list[Element] = []
+    for part in (*parts, None):
+        last = run[-1] if run else None
+        if not (
+            part
+            and last
+            and last.box.y <= part.box.center.y < last.box.bottom
+            and abs(part.box.x - last.box.right) <= _SPACE
+        ):
+            if len(run) > 1 and all(is_drawn(it, observation) for it in run):
+                yield " ".join(it.name for it in run)
+            run = []
+        run += [part] if part else []
 
 
 def is_drawn(element: Element, observation: Observation) -> bool:

@@ -39,7 +39,13 @@ def writes(step: Do, registry: Registry) -> bool:
     action, mark = action_of(step, registry), step.target or step.focus
     target: Target | None
     if mark and mark.role:
-        target = Target(role=mark.role, name=mark.name, row=tuple(it for _, it in mark.row_texts), box=Box(0, 0, 0, 0))
+        target = Target(
+            role=mark.role,
+            name=mark.name,
+            row=tuple(it for _, it in mark.row_texts),
+            multiline=not mark.name,
+            box=Box(0, 0, 0, 0),
+        )
     else:
         described = str(action.arguments.get("description") or "").removeprefix("the ")
         role = "textbox" if action.verb == "type" else "button"

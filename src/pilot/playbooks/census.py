@@ -13,7 +13,7 @@ from pilot.perception.wording import is_sheet_cell, quoted
 from pilot.playbooks import spreadsheets
 from pilot.playbooks.matching import Matcher, Record
 from pilot.playbooks.stage import Stage
-from pilot.playbooks.stops import Broken, Stop, Unsafe
+from pilot.playbooks.stops import Stop, Unsafe
 from pilot.playbooks.sweeping import MOST_PAGES, Scroller
 
 _FEW_AND_ALL_SHOWN = frozenset({"radio", "checkbox", "tab", "menuitem", "menu"})
@@ -27,7 +27,6 @@ class Census:
         self._stage = stage
         self._matcher = matcher
         self._texts: set[str] = set()
-        self._has_rows = False
 
     def is_needed_for(self, record: Record, snapshot: Snapshot) -> bool:
         proof = record.proofs[0][0]
@@ -67,9 +66,7 @@ class Census:
         wanted = ", ".join(quoted(it, 80) for it in self._matcher.data)
         near = process.extract(self._matcher.data[0], self._texts, scorer=fuzz.ratio, limit=_MOST_NEAR, score_cutoff=70)
         nearest = f" The nearest: {', '.join(quoted(text, 80) for text, _, _ in near)}." if near else ""
-        if self._has_rows or near or not all(it.strip() for it in self._matcher.data):
-            return Unsafe(f"Nothing in the list is exactly {wanted}, so nothing was clicked.{nearest}")
-        return Broken(f"There is no list here in which to find the {self._matcher}.")
+        return Unsafe(f"Nothing in the list is exactly {wanted}, so nothing was clicked.{nearest}")
 
     async def _return_to_it(self, scroller: Scroller) -> bool:
         for _ in range(MOST_PAGES):
@@ -86,7 +83,6 @@ class Census:
     def _note(self, snapshot: Snapshot) -> None:
         mark, scope = self._matcher.mark, self._matcher.scope(snapshot)
         rows = self._matcher.rows(snapshot) if mark.row else [[it] for it in scope if it.role == mark.role]
-        self._has_rows |= bool(rows)
         self._texts.update(text_of(it) for row in rows for it in row)
 
     def _lists(self, record: Record | None, snapshot: Snapshot) -> Iterable[tuple[int, Element | None]]:

@@ -11,7 +11,7 @@ from pilot.actions.pointer import Click
 from pilot.core.element import FIELD_ROLES, Element
 from pilot.perception.changes import repainted_area
 from pilot.perception.observation import Observation
-from pilot.perception.tables import text_of
+from pilot.perception.tables import on_the_page, text_of
 from pilot.perception.wording import quoted
 from pilot.playbooks.model import Do, Mark, parameters_in
 from pilot.playbooks.obstacles import Obstacles
@@ -209,18 +209,25 @@ class Expectation:
 
     def _refuse_complaint(self) -> None:
         popup = self._unexpected_popup()
-        if popup and popup.complains:
+        if popup and popup.is_refusal:
             raise Rejected(f"The application says {quoted(popup.message, 300)}.")
-        if self._step.then.opens is None and (
-            complaint := complaint_since(self._before, self._stage.senses.now, self._stage.values)
-        ):
+        if popup or self._step.then.opens is not None:
+            return
+        if complaint := complaint_since(self._before, self._stage.senses.now, self._stage.values):
             raise Rejected(complaint)
 
     def _failure(self, kind: type[Stop], opening: str) -> Stop:
         if popup := self._unexpected_popup():
             return Blocked(f"{opening or 'After it, '}a {popup} came up. It is not Pilot's to answer.")
         unmet = [what for what, sign in self._signs(self._stage.senses.now).items() if not sign]
-        return kind(f"{opening or 'After it, '}{' and '.join(unmet) or 'nothing new appeared'}.")
+        now, known = self._stage.senses.now, {it.name for it in self._before.elements}
+        new = [
+            it.name
+            for it in on_the_page(now.elements, now.snapshot)
+            if it.role in ("alert", "text") and not it.row and it.name not in known
+        ]
+        instead = f" The application now says {quoted(' '.join(new), 200)}." if new else ""
+        return kind(f"{opening or 'After it, '}{' and '.join(unmet) or 'nothing new appeared'}.{instead}")
 
 
 def _rows_of(observation: Observation) -> list[str]:

@@ -44,9 +44,7 @@ class Healer:
         if self._count == MOST_REPAIRS:
             raise Broken(f"{problem} {MOST_REPAIRS} steps have been repaired already.")
         self._count += 1
-        writing = [it for it in playbook.all_steps() if isinstance(it, Do) and writes(it, stepper.registry)]
-        captions = {it.target.name for it in writing if it.target}
-        bounds = Bounds(stepper, step, writes(step, stepper.registry), sent, captions)
+        bounds = Bounds(stepper, step, writes(step, stepper.registry), sent, playbook)
         stage.notice(f"Asking the model to repair this step: {problem}")
         began = stage.events.step
         ending = await self.coach(self._task(playbook, step, problem, bounds), bounds, bounds.guard)

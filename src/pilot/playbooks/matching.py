@@ -13,6 +13,7 @@ from pilot.perception.tables import text_of
 from pilot.perception.wording import is_sheet_cell, quoted
 from pilot.playbooks.model import Mark, parameters_in
 from pilot.playbooks.patterns import fits, names
+from pilot.playbooks.popups import button_caption
 from pilot.playbooks.spreadsheets import column_letters, heading_cells
 
 _KIN = (frozenset({"textbox", "spinbutton", "combobox"}), frozenset({"button", "link"}), {"option", "listitem"})
@@ -92,7 +93,7 @@ class Matcher:
         for element in scope:
             if element.row:
                 keyed[element.window, element.row].append(element)
-        loose = self._alike(it for it in scope if not it.row) if self.mark.name else []
+        loose = self._alike([it for it in scope if not it.row]) if self.mark.name else []
         lines = [line_of(it, scope) for it in loose]
         return [*keyed.values(), *{line[0].id: line for line in lines}.values()]
 
@@ -116,7 +117,7 @@ class Matcher:
             and (not section or names(section, it.section, self.values, misread=it.source == "ocr"))
         ]
 
-    def _alike(self, elements: Iterable[Element]) -> list[Element]:
+    def _alike(self, elements: list[Element]) -> list[Element]:
         mark = self.mark
         # Choices are spelt as the application likes. A record's name is data.
         exact = bool(parameters_in(mark.name)) and mark.role not in ("radio", "checkbox", "option", "menuitem", "tab")
@@ -126,6 +127,8 @@ class Matcher:
             for it in elements
             if _may_be(it, mark.role) and test(mark.name, _caption(it), self.values, misread=it.source == "ocr")
         ]
+        if mark.role == "button" and mark.name and not named:
+            return [it for it in elements if not it.caption and names(mark.name, button_caption(it), self.values)]
         # OCR may take one button for text and another for a button, and the two are still look-alikes.
         same_role = [it for it in named if it.role == mark.role or (mark.is_data and it.source == "ocr")]
         return same_role or named

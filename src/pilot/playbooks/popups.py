@@ -50,19 +50,30 @@ class Popup:
     def complains(self) -> bool:
         return is_complaint(self.message) or bool(self.window and is_complaint(self.window.title))
 
+    @property
+    def is_refusal(self) -> bool:
+        """A complaint that offers a choice, as "This cannot be undone" does, has refused nothing yet."""
+        choices = [it for it in self.elements if it.role == "button" and not _CLOSES.fullmatch(it.caption)]
+        return self.complains and len(choices) <= 1
+
     def way_out(self, *, of_a_complaint: bool = False) -> Element | None:
         words = f"{self.window.title if self.window else ''} {self.message}"
         if (self.complains or _AT_STAKE.search(words)) and not (of_a_complaint and self.complains):
             return None
         buttons = [it for it in self.elements if it.role in ("button", "link") or it.source == "ocr"]
         for caption in (_DECLINES, _CLOSES):
-            if found := [it for it in buttons if caption.fullmatch(it.caption)]:
+            if found := [it for it in buttons if caption.fullmatch(button_caption(it))]:
                 return found[-1]
         # OK beside another choice, or beside something to fill in, is an answer.
         is_question = "?" in words or any(it.role in FIELD_ROLES for it in self.elements)
         choices = [it for it in buttons if it.role == "button" or _ACKNOWLEDGES.fullmatch(it.caption)]
         lone = len(choices) == 1 and not is_question and _ACKNOWLEDGES.fullmatch(choices[0].caption)
         return choices[0] if lone else None
+
+
+def button_caption(element: Element) -> str:
+    """From pixels, a default button with its sunken border looks like a field that has no label."""
+    return element.caption or ((element.value or "") if element.source == "ocr" and element.role == "textbox" else "")
 
 
 def is_complaint(text: str) -> bool:

@@ -14,7 +14,7 @@ from pilot.playbooks import fields
 from pilot.playbooks.model import Do, Given, Mark, StepState
 from pilot.playbooks.patterns import fits, names, same_value
 from pilot.playbooks.seeking import Seeker
-from pilot.playbooks.showing import about_the_record
+from pilot.playbooks.showing import about_the_record, held_by
 from pilot.playbooks.stage import Stage
 from pilot.playbooks.stops import Unsafe
 from pilot.playbooks.sweeping import Scroller
@@ -33,6 +33,7 @@ class Entry:
     text: str = ""
     state: StepState | None = None
     was_mended: bool = False
+    url: str | None = None
 
 
 class Rechecker:
@@ -48,6 +49,7 @@ class Rechecker:
             )
             return not is_same and not it.state == entry.state == "selected"
 
+        entry.url = self._stage.senses.now.url
         self.entries = [*filter(outlasts, self.entries), entry]
 
     async def require_record(self, given: Given, window: int, *, in_dialog: bool) -> None:
@@ -68,8 +70,10 @@ class Rechecker:
             if await strike_off(now):
                 return
         caption, pattern = wanted[0]
-        place = f"the field {quoted(caption)} does not hold" if caption else "the screen does not show"
-        raise Unsafe(f"This may be another record: {place} {quoted(stage.values.fill(pattern))}. Nothing was sent.")
+        text = quoted(stage.values.fill(pattern))
+        if caption:
+            raise Unsafe(f"{quoted(caption)} is not {text}, as it has to be for this step. Nothing was sent.")
+        raise Unsafe(f"This may be another record: the screen does not show {text}. Nothing was sent.")
 
     async def leave_field(self, last_used: Mark | None) -> None:
         """A click on Save would take the focus itself, and what that did to the value would go unseen."""
@@ -121,7 +125,9 @@ class Rechecker:
             )
         if not found:
             # It is out of view, or it was on an earlier page.
-            is_text = was.handle and was.role != "combobox" and not is_sheet_cell(was)
+            is_text = (
+                was.handle and was.role != "combobox" and not is_sheet_cell(was) and entry.url == stage.senses.now.url
+            )
             shown = await stage.desktop.full_text(was.handle) if is_text else None
         elif (was.source == "ocr" and found[0].value == was.value) or await fields.holds(stage, found[0], entry.text):
             return None
@@ -133,12 +139,12 @@ class Rechecker:
 
     async def _says(self, now: Observation, window: int, in_dialog: bool, caption: str, pattern: str) -> bool:
         values, frame = self._stage.values, now.snapshot.window(window)
-        if not caption and frame and fits(pattern, frame.title, values):
+        if not caption and frame and fits(pattern, frame.title, values, any_case=True):
             return True
         for it in about_the_record(now.snapshot, window, in_dialog=in_dialog):
-            misread = it.source == "ocr"
-            if (it.role in FIELD_ROLES) != bool(caption) or not fits(pattern, text_of(it), values, misread=misread):
+            misread, is_control = it.source == "ocr", it.role in FIELD_ROLES | {"checkbox", "radio"}
+            if is_control != bool(caption) or (caption and not names(caption, it.caption, values, misread=misread)):
                 continue
-            if not caption or names(caption, it.caption, values, misread=misread):
+            if fits(pattern, held_by(it) if is_control else text_of(it), values, any_case=True, misread=misread):
                 return True
         return False

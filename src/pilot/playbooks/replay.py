@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 
 from PIL.Image import Image
 
-from pilot.actions.attempt import SHORT_PATIENCE
 from pilot.actions.registry import Registry
 from pilot.core.events import Replayed, Saved
 from pilot.perception.text_search import shows_text
@@ -24,6 +23,7 @@ from pilot.playbooks.stepping import Stepper
 from pilot.playbooks.stops import Broken, Stop, Unsafe, Untrue
 
 MAX_ITEMS = 10_000
+_IF_PATIENCE = 0.5
 
 
 @dataclass
@@ -149,10 +149,10 @@ class Replay:
             return bool(value) if condition.equals is None else value == tidy(values.fill(condition.equals)).casefold()
         await senses.rest()
         if target := condition.target:
-            return await senses.watch(lambda _: bool(self.stepper.seeker.visible(target)), SHORT_PATIENCE)
+            return await senses.watch(lambda _: bool(self.stepper.seeker.visible(target)), _IF_PATIENCE)
         pattern = condition.shows or ""
         return await senses.watch(
-            lambda it: shows_text(it, spelt_out(pattern, it, values) or values.fill(pattern)), SHORT_PATIENCE
+            lambda it: shows_text(it, spelt_out(pattern, it, values) or values.fill(pattern)), _IF_PATIENCE
         )
 
     def _items(self, step: ForEach) -> list[dict[str, str]]:

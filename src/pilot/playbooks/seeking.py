@@ -61,7 +61,10 @@ class Seeker:
     async def find(self, mark: Mark, *, operates: bool = True, patience: float | None = None) -> Spot:
         """It holds for the senses' latest observation. Raises a `Stop` rather than guess."""
         stage, matcher = self._stage, self._stage.matcher(mark)
-        search = _Search(matcher, Census(stage, matcher), operates, Broken(f"The {matcher} is not there."))
+        census = Census(stage, matcher)
+        search = _Search(
+            matcher, census, operates, census.failure() if mark.is_data else Broken(f"The {matcher} is not there.")
+        )
         deadline = time.monotonic() + (stage.patience if patience is None else patience)
         typed = self._obstacles.typed
         await stage.senses.glance(typed.field.box.grown(_HALO) if typed else None)
@@ -193,7 +196,7 @@ class Seeker:
         if not search.at_rest or dialog.window is None:
             return
         is_foreign = bool(dialog.window.pid) and all(it.pid and it.pid != dialog.window.pid for it in own)
-        if dialog.complains and self.has_entered and not is_foreign:
+        if dialog.is_refusal and self.has_entered and not is_foreign:
             raise Rejected(f"The application says {quoted(dialog.message)}.")
         if not is_foreign and await self._obstacles.dismiss(dialog):
             return

@@ -8,7 +8,7 @@ from pilot.actions.values import Values
 from pilot.core.element import CONTAINER_ROLES, FIELD_ROLES, Element, Snapshot
 from pilot.perception.observation import Observation
 from pilot.perception.tables import text_of
-from pilot.perception.text_search import is_drawn
+from pilot.perception.text_search import is_drawn, sentences_in
 from pilot.perception.wording import is_sheet_cell, named, quoted
 from pilot.playbooks.patterns import fits, part_that_fits
 from pilot.playbooks.popups import is_complaint
@@ -30,8 +30,14 @@ def fitting_texts(patterns: Sequence[str], now: Observation, values: Values) -> 
 
 def spelt_out(pattern: str, now: Observation, values: Values) -> str | None:
     """The words on screen that a pattern with wildcards stands for."""
-    texts = [*(it.title for it in now.snapshot.windows), *map(text_of, now.elements)]
+    texts = [*(it.title for it in now.snapshot.windows), *map(text_of, now.elements), *sentences_in(now)]
     return next((part for text in texts if (part := part_that_fits(pattern, text, values))), None)
+
+
+def held_by(control: Element) -> str:
+    if control.role in ("checkbox", "radio"):
+        return "checked" if "checked" in control.states else "unchecked"
+    return control.value or ""
 
 
 def about_the_record(snapshot: Snapshot, window: int, *, in_dialog: bool) -> Iterator[Element]:

@@ -15,7 +15,7 @@ from pilot.core.element import CONTROL_ROLES, FIELD_ROLES, Element, Snapshot
 from pilot.perception.observation import Observation
 from pilot.perception.reach import free_points
 from pilot.perception.tables import on_the_page
-from pilot.playbooks.model import Do, Playbook
+from pilot.playbooks.model import Do, If, Playbook
 from pilot.playbooks.obstacles import Obstacles
 from pilot.playbooks.popups import Popup, popup_over
 from pilot.playbooks.stage import Stage
@@ -80,13 +80,16 @@ class Homing:
         was, live = self.start.snapshot, now.snapshot
         if self.finds_leftovers(now):
             return False
-        first = next(iter(self.playbook.steps), None) if self.playbook else None
+        first = next((it for it in self.playbook.steps if not isinstance(it, If)), None) if self.playbook else None
         if isinstance(first, Do) and first.do.startswith("open("):
             return True
         mark = (first.target or first.focus) if isinstance(first, Do) else None
         if mark and mark.role and not (mark.picture or mark.new_row):
             matcher = self.stage.matcher(mark)
-            if matcher.rows(live) if mark.row else matcher.find(live):
+            found = matcher.find(live)
+            if isinstance(first, Do) and first.given.empty and any(it.value for it in found):
+                return False
+            if matcher.rows(live) if mark.row else found:
                 return True
         controls = _controls(was)
         return bool(was.windows) and len(controls & _controls(live)) >= _LIKENESS * len(controls)

@@ -47,6 +47,7 @@ class Try:
     before: Observation | None = None
     expectation: Expectation | None = None
     sent: bool = False
+    number: int = 1
 
 
 class Stepper:
@@ -75,7 +76,7 @@ class Stepper:
             self.latest = None
             return await expecting.require(self.stage, self.seeker, action, step.target)
         for tries_left in reversed(range(MOST_TRIES)):
-            self.latest = attempt = Try(step, action, writes(step, self.registry))
+            self.latest = attempt = Try(step, action, writes(step, self.registry), number=MOST_TRIES - tries_left)
             dismissed = self.obstacles.dismissed
             try:
                 await self._act(attempt, approved)
@@ -134,6 +135,9 @@ class Stepper:
         if isinstance(attempt.action, Type) and element and element.source == "ocr" and spots:
             # Such a field cannot say that it has the focus, so the action must not wait for it to.
             spots = [replace(spots[0], element=None, exact=True)]
+        elif isinstance(attempt.action, Type) and attempt.number > 1 and attempt.action.overwrite and spots:
+            # After a dialog, Chromium can give a field the focus but no cursor. A click mends that.
+            spots = [replace(spots[0], exact=True)]
         return senses.now, spots
 
     async def _targets(self, attempt: Try) -> list[Spot]:
@@ -217,7 +221,14 @@ class Stepper:
         problem = f"The {named(was)} shows {quoted(field.value or '')} after {quoted(text)} was typed." if field else ""
         # A cell that has taken something else holds it now, whatever is typed next.
         is_spoilt = is_sheet_cell(was) and (field is None or field.value != was.value)
-        raise (Unsafe if is_spoilt else Broken)(problem or effect.detail)
+        # No model can make a field take a value that it keeps turning down.
+        is_unfit = (
+            attempt.number == MOST_TRIES
+            and field is not None
+            and "readonly" not in field.states
+            and bool(parameters_in(action.text))
+        )
+        raise (Unsafe if is_spoilt or is_unfit else Broken)(problem or effect.detail)
 
     async def _see_effect(self, attempt: Try, witness: Witness | None) -> None:
         assert attempt.expectation is not None

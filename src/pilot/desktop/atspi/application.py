@@ -30,6 +30,8 @@ READ_TIMEOUT = 6.0
 BROWSER_LAG = 0.7
 _HURRIED_LAG = 0.03
 _FOCUS_POLL = 0.005
+# Chromium ignores a click on one of its own dialogs for half a second after showing it.
+_CHROMIUM_DIALOG_DELAY = 0.55
 # A change that is no taller than this has not scrolled the page.
 _LINE_OF_TEXT = 64
 _MAX_EVENTS = 20_000
@@ -114,7 +116,7 @@ class Application:
                 if "!" in part:
                     return await sheets.cell_text(remote, path, part)
                 role = await remote.ask(path, "Accessible", "GetRole")
-                return await details.field_text(remote, path, role, None)
+                return None if role is None else await details.field_text(remote, path, role, None)
         except (TimeoutError, *_NONSENSE):
             self._abandon_calls()
             return None
@@ -132,6 +134,8 @@ class Application:
     async def first_hit(self, path: str, points: list[Point]) -> Point | None:
         page = hits.page_around(path, self._kept.tops.values()) if self._kept else None
         if page is None:
+            if self._on_bus.toolkit == Toolkit.CHROMIUM:
+                await asyncio.sleep(_CHROMIUM_DIALOG_DELAY)
             return points[0]
         try:
             async with asyncio.timeout(READ_TIMEOUT):

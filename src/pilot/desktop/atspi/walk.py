@@ -101,6 +101,9 @@ class Walk:
         if self._remote.toolkit != Toolkit.GTK3:
             # GTK 4 sets SHOWING on windows only.
             return self._remote.toolkit == Toolkit.GTK4 and bool(states & Is.VISIBLE)
+        # GTK 3 miscounts what a viewport holds once that is scrolled far, and then gives it no box either.
+        if states & Is.VISIBLE and place.parent_role == Role.VIEWPORT:
+            return True
         # Calc denies that it shows a pane of frozen rows, and its formula bar is in a panel that calls itself defunct.
         if states & Is.VISIBLE and place.parent_role in (Role.SCROLL_PANE, Role.DOCUMENT_SPREADSHEET):
             return await self._remote.ask(path, "Accessible", "GetRole") in (Role.DOCUMENT_SPREADSHEET, Role.TABLE)

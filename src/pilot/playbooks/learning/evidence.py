@@ -37,11 +37,20 @@ class Evidence:
         self._lesson = lesson
         self._marker = marker
         self._first = {text_of(it) for it in first.elements}
+        self._before_choosing: dict[str, set[str]] = {}
         screens = [it.before for it in moves]
         cells = (it for screen in screens for it in screen.elements if it.role in FIELD_ROLES or it.role == "cell")
         self._data = {
             text for it in cells if 3 <= len(text := text_of(it) if it.role == "cell" else it.value or "") <= 80
         }
+
+    def note_identities(self, move: Move) -> None:
+        """What was on screen before a record was chosen may hold the same words, but does not name that choice."""
+        for identity in self._lesson.identities - self._before_choosing.keys():
+            shown = (
+                it for it in move.before.elements if not it.row and it.role not in FIELD_ROLES | {"link", "option"}
+            )
+            self._before_choosing[identity] = {text_of(it) for it in shown}
 
     def given(self, move: Move, entered: Sequence[Element], *, commit: bool) -> Given:
         """`entered` are the fields that the run has typed into."""
@@ -97,6 +106,9 @@ class Evidence:
             return len(text) <= _LONGEST and identity in self._pattern(text) and "{*}" not in self._pattern(text)
 
         fresh = [it for it in said if it.role == "heading" or text_of(it) not in self._first]
+        fresh = [
+            it for it in fresh if text_of(it) not in self._before_choosing.get(identity, ()) or it.role == "heading"
+        ]
         fitting = [it for it in fresh if tells(text_of(it)) and (it.role not in FIELD_ROLES or it.caption)]
         best = min(fitting, key=lambda it: (it.role != "heading", it.role in FIELD_ROLES, it.box.y), default=None)
         if best and best.role in FIELD_ROLES:

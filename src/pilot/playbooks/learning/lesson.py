@@ -54,11 +54,14 @@ class Lesson:
     def typed(self, text: str, place: str) -> str:
         """`place` tells one field from another."""
         pattern = self.entire(text) or self._within(text, self.examples)
+        self.note_use(pattern, text, place)
+        self.literals += filter(str.strip, _plain_parts(pattern))
+        return pattern
+
+    def note_use(self, pattern: str, text: str, place: str) -> None:
         self._guessed |= set(parameters_in(pattern)) - set(parameters_in(text))
         for name in parameters_in(pattern):
             self._fields[name].add(place)
-        self.literals += filter(str.strip, _plain_parts(pattern))
-        return pattern
 
     def entire(self, text: str, *, any_case: bool = False, misread: bool = False) -> str | None:
         """`{name}`, if the text is nothing but an example."""
@@ -135,8 +138,8 @@ class Lesson:
         for name in self._guessed:
             example, places = self.examples[name], self._fields[name]
             is_twice = self.task.count(f"{{{name}}}") > 1
-            if len(places) > 1 and (_is_short(example) or is_twice):
-                problem = f"it was typed into {' and '.join(sorted(places))}"
+            if len(places) > 1 and (_is_short(example) or is_twice or example.casefold() in ("yes", "true", "false")):
+                problem = f"it went into {' and '.join(sorted(places))}"
             elif self.is_in_task(example) or (is_twice and _is_short(example)):
                 problem = "the task says it in more than one place"
             else:

@@ -57,7 +57,12 @@ class Marker:
         caption = element.name if element.role == "cell" else element.caption
         if element.role in FIELD_ROLES:
             return caption
-        return lesson.caption(caption, any_case=element.role in _CHOICES, misread=element.source == "ocr")
+        pattern = lesson.caption(caption, any_case=element.role in _CHOICES, misread=element.source == "ocr")
+        if element.role in ("radio", "checkbox", "button") and not element.row:
+            lesson.note_use(
+                pattern, caption, f"the {named(element)}" + f" in {element.section}" * bool(element.section)
+            )
+        return pattern
 
     def _add_row(self, mark: Mark, element: Element, snapshot: Snapshot, reads: bool) -> None:
         lesson = self._lesson
@@ -83,13 +88,15 @@ class Marker:
         if not chosen and (has_twins or is_entry or mark.name == "{*}" or (element.row and element.label)):
             chosen = {it: text_of(it) for it in self._telling(cells if is_entry else others, snapshot)}
         self._set_row(mark, element, chosen, snapshot, is_entry)
+        # The words beside a figure that is read are its label, and pick no record.
+        if not reads or element.label or any(map(parameters_in, chosen.values())):
+            lesson.identities.update(chosen.values())
 
     def _set_row(
         self, mark: Mark, element: Element, chosen: dict[Element, str], snapshot: Snapshot, is_entry: bool
     ) -> None:
         if not chosen:
             return
-        self._lesson.identities.update(chosen.values())
         headings = [_heading(it, snapshot) for it in chosen]
         labelled = all(headings) and len(set(headings)) == len(headings)
         mark.row = dict(zip(headings, chosen.values(), strict=True)) if labelled else list(chosen.values())

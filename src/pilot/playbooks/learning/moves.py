@@ -62,6 +62,12 @@ class Move:
             self.verb, self.arguments, target_of(self.element, self.before.snapshot) if self.element else None
         )
 
+    @property
+    def commit(self) -> bool | None:
+        """For its step. None where a step's own action and target already say that it does not write."""
+        has_enter = self.keys == ("enter",) or "\n" in str(self.arguments.get("text", ""))
+        return self.writes or (False if has_enter else None)
+
     def element_in(self, later: Observation) -> Element | None:
         return self.element and same_in(self.element, later.snapshot)
 

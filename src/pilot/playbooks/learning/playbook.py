@@ -25,7 +25,7 @@ def playbook_of(
     examples = lesson.parameters
     if trace.was_interrupted:
         raise CannotLearnError("The run was interrupted, so its steps are not one way through the job. Run it again.")
-    steps = steps_of(trace, lesson, ends_the_job=True)
+    steps = steps_of(trace, lesson, ends_the_job=True, is_whole_job=True)
     if not steps:
         raise CannotLearnError("The run did nothing that could be repeated.")
     fixed, written = lesson.left_in_literals(), "\n".join(texts_in(steps))

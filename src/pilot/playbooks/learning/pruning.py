@@ -9,6 +9,8 @@ from dataclasses import replace
 from pilot.actions.commits import CLICKS, surely_writes
 from pilot.actions.values import Values
 from pilot.core.element import FIELD_ROLES, Element
+from pilot.perception.observation import Observation
+from pilot.perception.tables import on_the_page
 from pilot.perception.wording import is_sheet_cell, named
 from pilot.playbooks.learning.lesson import CannotLearnError
 from pilot.playbooks.learning.moves import Move, Place, same_in
@@ -95,11 +97,13 @@ def _without_refused_commits(moves: Moves, values: Values) -> Moves:
 
 def _is_same_commit(first: Move, second: Move) -> bool:
     """Enter in a form and its Save button are the same."""
-    if not (second.writes and first.element and second.element):
-        return second.writes and first.keys == second.keys != ()
-    return ("enter",) in (first.keys, second.keys) or (first.element.caption, first.element.row) == (
-        second.element.caption,
-        second.element.row,
+    windows = {it.id for move in (first, second) for it in move.before.snapshot.windows if it.active}
+    if not second.writes or len(windows) > 1:
+        return False
+    if first.keys or second.keys:
+        return first.keys == second.keys or {first.keys, second.keys} == {("enter",), ()}
+    return _on_same(first, second) or bool(
+        first.element and second.element and first.element.caption == second.element.caption and not first.element.row
     )
 
 
@@ -159,12 +163,23 @@ def _without_detours(moves: Moves) -> Moves:
     kept: Moves = []
     for move in moves:
         kept.append(move)
-        starts = [index for index, it in enumerate(kept[:-1]) if it.before.fingerprint == move.after.fingerprint]
+        starts = [index for index, it in enumerate(kept[:-1]) if _look_of(it.before) == _look_of(move.after)]
         for start in starts:
             if _changes_nothing(kept[start:]):
                 del kept[start:]
                 break
     return kept
+
+
+def _look_of(screen: Observation) -> object:
+    """Going back in a browser changes its own buttons."""
+    if screen.url is None:
+        return screen.fingerprint
+    page = [
+        (it.role, it.name, it.value, set(it.states) - {"focused"})
+        for it in on_the_page(screen.elements, screen.snapshot)
+    ]
+    return screen.url, page, [it.id for it in screen.snapshot.windows if it.kind != "tooltip"]
 
 
 def _changes_nothing(moves: Moves) -> bool:
@@ -180,7 +195,7 @@ def _changes_nothing(moves: Moves) -> bool:
         sets = move.writes or move.verb in ("type", "press") or bool(element and element.role in _SETS_A_VALUE)
         if (
             sets
-            and move.keys != ("escape",)
+            and move.keys not in (("escape",), ("alt", "left"))
             and not (cancelled and (opens or in_passing) and not (move.writes and in_passing))
         ):
             return False

@@ -11,28 +11,34 @@ from pilot.actions.commits import CLICKS
 from pilot.core.element import FIELD_ROLES, Element
 from pilot.perception.observation import Observation
 from pilot.perception.wording import is_sheet_cell, named
+from pilot.playbooks.learning import untouched
 from pilot.playbooks.learning.evidence import Evidence
 from pilot.playbooks.learning.lesson import Lesson
 from pilot.playbooks.learning.marking import Marker
 from pilot.playbooks.learning.moves import Move, Place, moves_of
 from pilot.playbooks.learning.pruning import pruned, replaces
 from pilot.playbooks.learning.trace import Trace
-from pilot.playbooks.model import Call, Do, Mark, Step, parameters_in
+from pilot.playbooks.model import Call, Condition, Do, If, Mark, Parameter, Playbook, Step, parameters_in
 from pilot.playbooks.patterns import NUMBER, same_value
 
 PLAYBOOK_VERB = "run_playbook"
 _ONLY_LOOKS = frozenset({"read", "read_table", "expect", "screenshot", "wait"})
 _WITH_EVIDENCE = CLICKS | {"right_click", "hover", "drag_to", "press", "type"}
+_COOKIE_CHOICE = re.compile(r"(i )?(accept|allow|agree|reject|decline|only|necessary|essential)\b.*", re.I)
 _PLAIN_ARGUMENTS = frozenset({"key", "keys", "direction", "name", "state", "modifiers"})
 
 
-def steps_of(trace: Trace, lesson: Lesson, *, ends_the_job: bool = False) -> list[Step]:
+def steps_of(trace: Trace, lesson: Lesson, *, ends_the_job: bool = False, is_whole_job: bool = False) -> list[Step]:
     """Raises `CannotLearnError` if a replay could not be trusted to do the same."""
     for call in trace.calls:
         lesson.values.outputs.update(call.outputs)
     moves = pruned(moves_of(trace, lesson.values), lesson.values)
     writer = _Writer(trace, lesson, moves)
     steps = [writer.step(index) for index in range(len(moves))]
+    for index, step in enumerate(steps):
+        if isinstance(step, Do) and _answers_a_banner(moves, index):
+            step.commit = False
+            steps[index] = If(condition=Condition(target=step.target), steps=[step])
     acting = [it for it, move in zip(steps, moves, strict=True) if move.verb not in _ONLY_LOOKS]
     if ends_the_job and acting and isinstance(last := acting[-1], Do) and not last.do.startswith(("type(", "open(")):
         # An application may save at any click, so a job with no commit in it ends with one.
@@ -43,7 +49,18 @@ def steps_of(trace: Trace, lesson: Lesson, *, ends_the_job: bool = False) -> lis
         if isinstance(step, Do):
             writer.add_evidence(index, step, steps[index + 1] if steps[index + 1 :] else None)
     lesson.refuse_ambiguity()
-    return steps
+    return writer.with_the_untouched(steps) if is_whole_job else steps
+
+
+def _answers_a_banner(moves: list[Move], index: int) -> bool:
+    """It shows once, so the next row will not have it."""
+    move = moves[index]
+    mentions_cookies = any("cookie" in it.name.casefold() for it in move.before.elements)
+    return (
+        move.verb == "click"
+        and mentions_cookies
+        and bool(move.element and _COOKIE_CHOICE.fullmatch(move.element.caption))
+    )
 
 
 class _Writer:
@@ -56,6 +73,21 @@ class _Writer:
         self._evidence = Evidence(lesson, self._marker, moves, trace.first)
 
     def step(self, index: int) -> Step:
+        step = self._step(index)
+        self._evidence.note_identities(self._moves[index])
+        return step
+
+    def with_the_untouched(self, steps: list[Step]) -> list[Step]:
+        parameters = {name: Parameter(example=it) for name, it in self._lesson.parameters.items()}
+        frozen = Playbook(parameters=parameters, steps=steps).frozen_values() if steps else {}
+        secured: list[Step] = []
+        for index, step in enumerate(steps):
+            if frozen and isinstance(step, Do) and step.commit:
+                secured += untouched.secure(step, self._moves[index], self._moves[:index], frozen, self._marker)
+            secured.append(step)
+        return secured
+
+    def _step(self, index: int) -> Step:
         move, lesson = self._moves[index], self._lesson
         lesson.to_be_typed = [
             lesson.values.fill(str(it.arguments["text"])) for it in self._moves[index:] if it.verb == "type"
@@ -73,7 +105,7 @@ class _Writer:
         arguments = {name: self._bound(name, it, move.verb) for name, it in move.arguments.items()}
         marks = [self._marker.mark(it, move.before, reads=move.verb in _ONLY_LOOKS) for it in move.places]
         to = marks.pop() if move.verb == "drag_to" else None
-        step = Do(do=call_text(move.verb, arguments), target=next(iter(marks), None), to=to, commit=move.writes or None)
+        step = Do(do=call_text(move.verb, arguments), target=next(iter(marks), None), to=to, commit=move.commit)
         if move.verb in CLICKS or move.keys == ("enter",):
             self._note_lookup(index)
         if move.verb in ("press", "hold_key"):
@@ -117,7 +149,7 @@ class _Writer:
         arguments = move.arguments | {"text": pattern}
         if replaces(move, lesson.values):
             arguments["overwrite"] = True
-        step = Do(do=call_text("type", arguments), commit=move.writes or None)
+        step = Do(do=call_text("type", arguments), commit=move.commit)
         if element and (move.places or arguments.get("overwrite")):
             step.target = self._marker.mark(Place(element), move.before, types=pattern)
         elif move.places:
