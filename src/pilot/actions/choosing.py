@@ -13,6 +13,7 @@ from pilot.perception.wording import named, quoted
 
 _MOST_NAMED = 12
 _MOST_SCROLLS = 100
+_MOST_NOTCHES = 16
 
 
 def is_fixed_list(element: Element, snapshot: Snapshot) -> bool:
@@ -52,17 +53,22 @@ async def choose(attempt: Attempt, combobox: Element, wanted: str) -> Effect:
 
 async def _scroll_to(attempt: Attempt, options: Callable[[Observation], list[Element]], wanted: str) -> list[Element]:
     directions: list[Direction] = ["down", "up"]
+    notches = 1
     for _ in range(_MOST_SCROLLS):
         visible = options(attempt.now)
         fitting = [it for it in visible if _same(it.name, wanted) and "disabled" not in it.states]
         if fitting or not (visible and directions):
             return fitting
         mark = await attempt.desktop.change_mark()
-        # Three lines to a notch, and less than the list shows, so that no option is passed over.
-        await attempt.desktop.scroll(visible[len(visible) // 2].box.center, directions[0], max(1, len(visible) // 6))
-        await attempt.senses.watch(bool, SHORT_PATIENCE, mark)
-        if [it.name for it in options(attempt.now)] == [it.name for it in visible]:
+        await attempt.desktop.scroll(visible[len(visible) // 2].box.center, directions[0], notches)
+        was = {it.name: it.box.y for it in visible}
+        await attempt.senses.watch_at_rest(bool, SHORT_PATIENCE, mark)
+        now = {it.name: it.box.y for it in options(attempt.now)}
+        if now == was:
             directions.pop(0)
+        # A notch is three lines in a browser and half of one in a GTK menu. No option may be passed over.
+        elif 4 * len(was.keys() - now.keys()) <= len(was):
+            notches = min(2 * notches, _MOST_NOTCHES)
     return []
 
 

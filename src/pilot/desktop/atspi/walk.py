@@ -101,12 +101,11 @@ class Walk:
         if self._remote.toolkit != Toolkit.GTK3:
             # GTK 4 sets SHOWING on windows only.
             return self._remote.toolkit == Toolkit.GTK4 and bool(states & Is.VISIBLE)
-        # GTK 3 miscounts what a viewport holds once that is scrolled far, and then gives it no box either.
-        if states & Is.VISIBLE and place.parent_role == Role.VIEWPORT:
-            return True
+        # A viewport that is scrolled by more than its own height takes itself to be out of sight.
         # Calc denies that it shows a pane of frozen rows, and its formula bar is in a panel that calls itself defunct.
         if states & Is.VISIBLE and place.parent_role in (Role.SCROLL_PANE, Role.DOCUMENT_SPREADSHEET):
-            return await self._remote.ask(path, "Accessible", "GetRole") in (Role.DOCUMENT_SPREADSHEET, Role.TABLE)
+            role = await self._remote.ask(path, "Accessible", "GetRole")
+            return role in (Role.DOCUMENT_SPREADSHEET, Role.TABLE, Role.VIEWPORT)
         return bool(states & Is.DEFUNCT)
 
     def _placement(self, role: int, own_box: Box, place: Place) -> Placement:
