@@ -84,3 +84,8 @@ def test_a_row_is_named_by_its_whole_text(rows):
 def test_the_active_window_wins_over_those_behind_it():
     both = screen(element("button", "Save", window=2), element("button", "Save"), windows=[window(2), window(1)])
     assert find_described("Save", both).one.window == 1
+
+
+def test_a_field_that_is_called_search_comes_before_one_whose_hint_only_starts_so():
+    address = element("textbox", "Address and search bar", label="Search Google or type a URL")
+    assert find_described("Search field", screen(address, element("textbox", "Search", y=90))).one.name == "Search"

@@ -108,6 +108,7 @@ def _fit(wanted: Words, element: Element, snapshot: Snapshot) -> Fit | None:
             names_role and element.source != "ocr",
             -start if place else 0,
             len(caption),
+            caption != ("search",) or caption == _words(element.caption),
             element.role in CONTROL_ROLES,
             bool(window and window.kind == "popup"),
             bool(window and window.active),

@@ -20,6 +20,9 @@ async def require_focus(
     if mark is None or not mark.role:
         await _require_window(stage, obstacles, mark or Mark(app=operated.app if operated else ""), any_dialog=not mark)
         return stage.senses.now.focused
+    if obstacles.typed and mark.dialog is not None:
+        # A file dialog ignores Enter while it is still looking up what was typed.
+        await stage.senses.rest()
     # It may be the suggestions that the keys are for.
     spot = await seeker.find(mark, operates=False)
     element = spot.element
