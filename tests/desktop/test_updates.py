@@ -3,8 +3,8 @@ from hypothesis import strategies as st
 
 from pilot.core.element import Element
 from pilot.core.geometry import Box, Point, Size
-from pilot.desktop.host.updates import Follower, Sight, Updates, updated
 from pilot.desktop.protocol import Frame, Tree
+from pilot.desktop.updates import Follower, Sight, Updates, updated
 from pilot.desktop.x11.screen import X11Screen
 from tests.support.trees import Driver, eventually
 

@@ -197,3 +197,31 @@ teardown:
     assert command("playbook", "approve", tmp_path / "many.yaml").returncode == 0
     failed = command(*arguments, "names=nobody")
     assert (failed.returncode, failed.json["reason"]) == (1, "Step 1 of many: nobody cannot be paid")
+
+
+async def test_a_button_with_no_name_is_known_by_its_picture(till):
+    await till.arrange(icons=["go-home", "user-trash"])
+    pilot = till.pilot()
+    _, trash = [it for it in (await pilot.observe()).elements if it.role == "button" and not it.caption]
+    pilot = till.pilot([f"click(element={trash.id})", "done()"])
+    await pilot.save_playbook((await pilot.run("Bin it", check=f"grep -q trash {till.log}")).run_id, "bin")
+    await till.arrange(icons=["user-trash", "go-home"], at=(400, 200))
+    assert ((await pilot.run_playbook("bin")).status, till.writes()) == ("succeeded", ["deleted|user-trash"])
+
+
+async def test_a_loop_goes_over_a_table_that_was_read_and_a_reset_runs_between_rows(pay, till, tmp_path):
+    await till.arrange(buttons=["Save"], fruit=["Fruit", "Plums", "Figs"])
+    (tmp_path / "rows.csv").write_text("amount\n1\n2\n")
+    (tmp_path / "loop.yaml").write_text(f"""
+format: 1
+parameters: {{amount: {{}}}}
+reset:
+  - do: shell("echo reset >> {till.log}")
+steps:
+  - do: read_table(description="Plums", name="fruit")
+  - for_each: it
+    in: '{{fruit}}'
+    steps: [{{call: pay, with: {{payee: '{{it.Fruit}}', amount: '{{amount}}'}}}}]
+""")
+    await till.pilot(approve="all").run_playbook(tmp_path / "loop.yaml", rows=tmp_path / "rows.csv")
+    assert till.writes() == ["paid|Plums|1", "paid|Figs|1", "reset", "paid|Plums|2", "paid|Figs|2"]

@@ -13,9 +13,9 @@ from pathlib import Path
 from pilot.core.geometry import Point, Size
 from pilot.desktop.applications import ACCESSIBLE_ENV, with_flags
 from pilot.desktop.atspi.reader import AccessibilityReader
-from pilot.desktop.host.updates import Sight, Updates
 from pilot.desktop.processes import SUPERVISOR, Processes, supervisor_command
 from pilot.desktop.protocol import CommandResult, Desktop, DesktopInfo, FileInfo, Tree, Update
+from pilot.desktop.updates import Sight, Updates
 from pilot.desktop.x11.screen import X11Screen
 
 

@@ -50,7 +50,7 @@ class Tree:
 
 @dataclass(frozen=True)
 class Update:
-    """All that a screen shows, told as its difference from an earlier update. `host.updates` puts it together."""
+    """All that a screen shows, told as its difference from an earlier update. `updates` puts it together."""
 
     number: int
     size: Size

@@ -14,8 +14,8 @@ from pilot.core.errors import DesktopUnavailableError
 from pilot.core.geometry import Box
 from pilot.core.secrets import Secrets
 from pilot.core.settings import PerceptionSettings
-from pilot.desktop.host.updates import Follower
 from pilot.desktop.protocol import STRIP_HEIGHT, Desktop, Frame
+from pilot.desktop.updates import Follower
 from pilot.perception import merging
 from pilot.perception.fingerprint import fingerprint_of
 from pilot.perception.masking import masked

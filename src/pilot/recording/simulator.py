@@ -17,7 +17,6 @@ from pilot.core.element import Snapshot, Window
 from pilot.core.errors import DesktopError, DesktopUnavailableError, InputRefusedError, UsageError
 from pilot.core.geometry import Box, Point
 from pilot.core.settings import MAX_SCREEN_SIDE
-from pilot.desktop.host.updates import Sight, Updates
 from pilot.desktop.protocol import (
     STRIP_HEIGHT,
     Activity,
@@ -32,6 +31,7 @@ from pilot.desktop.protocol import (
     Tree,
     Update,
 )
+from pilot.desktop.updates import Sight, Updates
 from pilot.recording.archive import Step, read_recording, read_screenshot
 from pilot.recording.matching import is_same_input, is_same_screen
 from pilot.recording.wording import one_line

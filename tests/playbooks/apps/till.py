@@ -52,6 +52,11 @@ class Till:
         for row, fruit in enumerate(self.setup.get("fruit", []), start=6):
             grid.attach(Gtk.Label(label=fruit), 0, row, 1, 1)
             grid.attach(self.button("Delete", self.remove, fruit), 1, row, 1, 1)
+        for column, icon in enumerate(self.setup.get("icons", [])):
+            grid.attach(button := self.button(None, self.remove, icon), column, 6, 1, 1)
+            button.add(image := Gtk.Image.new_from_icon_name(f"{icon}-symbolic", Gtk.IconSize.BUTTON))
+            for part in (button, image):
+                part.get_accessible().set_name("")
         self.window.add(grid)
         self.window.resize(420, 320)
         self.window.move(*self.setup.get("at", (80, 60)))

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pilot.core.geometry import Box
-from pilot.desktop.host.updates import runs_in
 from pilot.desktop.protocol import STRIP_HEIGHT, Frame, Screen
+from pilot.desktop.updates import runs_in
 
 _SHORT_GAP = 8
 # Every node is tested against each box.

@@ -15,8 +15,8 @@ from mss.linux.xcbgen import depth_visuals, screen_allowed_depths
 
 from pilot.core.errors import DesktopError
 from pilot.core.geometry import Size
-from pilot.desktop.host.updates import runs_in
 from pilot.desktop.protocol import STRIP_HEIGHT, Frame
+from pilot.desktop.updates import runs_in
 from pilot.desktop.x11.connection import Connection
 from pilot.desktop.x11.damage import Damage
 

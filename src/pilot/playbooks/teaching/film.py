@@ -14,8 +14,8 @@ from pilot.core.element import Element, Snapshot, State
 from pilot.core.geometry import Box
 from pilot.core.secrets import Secrets
 from pilot.core.settings import PerceptionSettings
-from pilot.desktop.host.updates import Sight, Updates
 from pilot.desktop.protocol import Desktop, Update
+from pilot.desktop.updates import Sight, Updates
 from pilot.perception.observation import Observation
 from pilot.perception.observer import Observer
 

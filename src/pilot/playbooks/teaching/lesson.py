@@ -9,8 +9,8 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import replace
 
-from pilot.desktop.host.updates import Follower
 from pilot.desktop.protocol import Desktop, PersonInput
+from pilot.desktop.updates import Follower
 from pilot.playbooks.teaching.film import TREE_LAG, Film, Look
 from pilot.playbooks.teaching.gestures import PASTE, Gesture, add_input, chord_of
 from pilot.playbooks.teaching.transcript import Transcript
