@@ -77,6 +77,8 @@ async def test_the_model_works_one_row_and_the_same_command_again_writes_nothing
     assert json.loads((tmp_path / "told.json").read_text())["run_id"] == result.run_id
     assert (tmp_path / "status").read_text() == "failed\n"
 
+    assert 'type(text="{payee}"' in await till.pilot().save_playbook(result.run_id, "from-the-batch")
+
     for same in (rows, tmp_path / "out.xlsx"):
         again = await till.pilot(impatient=True).run(task, check=till.check, rows=same, replay=True)
         assert [it.skipped for it in again.rows] == [True, False, True, True]

@@ -76,13 +76,14 @@ def _worked_out_in(run_id: str, store: RunStore, library: Library, demonstrated:
     events = store.events(run_id, observations=False)
     started = [it for it in events if isinstance(it, RunStarted)][-1]
     taught = (demonstrated or started.model == "a person") and result.status == "unverified"
-    if not (result.succeeded or taught):
+    # One row that the application has refused does not spoil the way in which the others were done.
+    if not (result.succeeded or taught or any(it.status == "succeeded" for it in result.rows)):
         raise UsageError(f"Run {run_id} is {result.status}. Only a run that succeeded can become a playbook.")
-    if not (started.playbook or started.rows) or (
-        result.model_calls and not result.replayed_steps and not started.rows
-    ):
+    if not (started.playbook or started.rows) or (result.model_calls and not (result.replayed_steps or started.rows)):
         return run_id
-    name = result.playbook or started.playbook or ""
+    name = result.playbook or started.playbook
+    if name is None:
+        raise CannotLearnError(f"Run {run_id} made no playbook of its rows. Name the run of one row instead.")
     sources = [it.run_id for it in library.history(name) if it.run_id and it.note.startswith("Made")]
     if name not in library.learned() or not sources:
         raise CannotLearnError(f"Run {run_id} replayed the playbook {name}. Copy that with `pilot playbook export`.")
