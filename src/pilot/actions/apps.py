@@ -51,6 +51,8 @@ class Open(Action):
         return self.model_copy()
 
     async def risk(self, attempt: Attempt) -> str | None:
+        if "commands" in (await attempt.desktop.describe()).lacks:
+            raise RefusedError("This desktop cannot start programs. Open it from what is on the screen.")
         self._launch = await self._resolve(attempt)
         return None if self._launch.harmless else f"runs the command {shlex.join(self._launch.command)}"
 

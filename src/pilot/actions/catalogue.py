@@ -43,6 +43,8 @@ class Catalogue:
 
     @classmethod
     async def of(cls, desktop: Desktop) -> Catalogue:
+        if "commands" in (await desktop.describe()).lacks:
+            return cls(desktop, [])
         listing = await desktop.run(["sh", "-c", _LIST_ENTRIES], _LOOKUP_TIMEOUT, b"")
         entries: dict[str, list[str]] = {}
         for line in listing.stdout.decode(errors="replace").split("\n"):

@@ -7,7 +7,7 @@ from typing import Self
 from pydantic import Field
 
 from pilot.actions.attempt import Attempt
-from pilot.actions.base import Action, Effect
+from pilot.actions.base import Action, Effect, RefusedError
 from pilot.actions.values import Values
 from pilot.perception.wording import quoted
 
@@ -31,6 +31,8 @@ class Shell(Action):
         return self
 
     async def risk(self, attempt: Attempt) -> str | None:
+        if "commands" in (await attempt.desktop.describe()).lacks:
+            raise RefusedError("This desktop cannot run commands. Use what is on the screen.")
         return "runs a shell command"
 
     async def perform(self, attempt: Attempt) -> Effect:

@@ -24,7 +24,8 @@ def _in(panel: str, *names: str, **options: Any) -> Any:
 AsJson = Annotated[bool, Option("--json", help="Print one JSON value and nothing else.")]
 Config = Annotated[Path | None, Option(metavar="FILE", help="Settings, instead of pilot.yaml.", show_default=False)]
 Desktop = Annotated[
-    str | None, _in("Desktop", metavar="D", help="auto (default), local, sandbox, a desktop's name, or recording:FILE.")
+    str | None,
+    _in("Desktop", metavar="D", help="auto (default), local, sandbox, a name, vnc://HOST:PORT or recording:FILE."),
 ]
 Open = Annotated[list[str] | None, _in("Desktop", "--open", metavar="COMMAND", help="Start this application first.")]
 Share = Annotated[list[str] | None, _in("Sandbox", metavar="DIR[:ro]", help="A folder that it sees, at the same path.")]

@@ -15,6 +15,7 @@ from pydantic import BaseModel, ValidationError
 from pilot.actions.launching import is_installed, open_application, split_command
 from pilot.actions.performer import Performer
 from pilot.client.options import DesktopOptions
+from pilot.core.config import load_variables
 from pilot.core.element import Snapshot, Window
 from pilot.core.errors import UsageError
 from pilot.core.home import pilot_home, private_folder
@@ -25,6 +26,7 @@ from pilot.desktop.host.client import HostedDesktop
 from pilot.desktop.local import WAYLAND_PROBLEM, in_wayland_session, local_problem
 from pilot.desktop.protocol import Desktop, DesktopInfo
 from pilot.desktop.spec import SandboxSpec, Share
+from pilot.desktop.vnc.address import PASSWORD_VARIABLE, Address, is_address
 from pilot.llm import Model
 from pilot.perception.observer import Observer
 
@@ -114,8 +116,10 @@ def sandbox_spec(options: DesktopOptions, settings: Settings) -> SandboxSpec:
 
 
 def commands_to_open(options: DesktopOptions) -> list[list[str]]:
-    """A recording shows its applications open already."""
-    return [] if recording_path(options.desktop) else [split_command(text) for text in options.open]
+    """A recording shows its applications open already, and a VNC server has to."""
+    if recording_path(options.desktop) or is_address(options.desktop):
+        return []
+    return [split_command(text) for text in options.open]
 
 
 def recording_path(desktop: str) -> Path | None:
@@ -140,9 +144,12 @@ async def take_seat(options: DesktopOptions, settings: Settings) -> Seat:
     name, why = options.desktop, ""
     if path := recording_path(name):
         return await _recorded_seat(path)
+    if is_address(name):
+        return await _vnc_seat(Address.parse(name), options)
     if "://" in name or name in ("e2b", "none"):
         raise UsageError(
-            f"This version has no desktop {name}. Use auto, local, sandbox, {RECORDING}FILE or a started one's name."
+            f"This version has no desktop {name}. "
+            f"Use auto, local, sandbox, vnc://HOST:PORT, {RECORDING}FILE or a started one's name."
         )
     if name == "auto":
         name, why = await _choose(options)
@@ -173,6 +180,18 @@ async def _recorded_seat(path: Path) -> Seat:
     desktop = Simulator(path)
     name, label = f"{RECORDING}{path}", f"a recording ({path.name})"
     return Seat(desktop, await desktop.describe(), name, label, None, SimulatedObserver, SimulatedPerformer)
+
+
+async def _vnc_seat(address: Address, options: DesktopOptions) -> Seat:
+    from pilot.desktop.vnc.desktop import VncDesktop
+
+    if options.open:
+        raise UsageError("A VNC desktop cannot start programs. Drop --open, and open the application there first.")
+    if flag := _sandbox_flag(options):
+        raise UsageError(f"{flag} applies to a sandbox only. Drop it, or use --desktop sandbox.")
+    folder = private_folder(pilot_home(), "displays", f"vnc-{address.host}-{address.port}")
+    desktop = await VncDesktop.connect(address, load_variables().get(PASSWORD_VARIABLE, ""))
+    return Seat(desktop, await desktop.describe(), str(address), str(address), folder)
 
 
 async def _choose(options: DesktopOptions) -> tuple[str, str]:

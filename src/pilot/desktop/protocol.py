@@ -123,15 +123,15 @@ class FileInfo:
 
 @dataclass(frozen=True)
 class DesktopInfo:
-    kind: Literal["local", "sandbox", "recording"]
+    kind: Literal["local", "sandbox", "recording", "vnc"]
     size: Size
     folder: str
-    """The working folder of its applications and commands."""
+    """The working folder of its applications and commands. Empty if it lacks files."""
     shares: tuple[str, ...] = ()
     """The folders that it shares with the user, each as DIR or DIR:ro."""
     isolated: bool = False
     offline: bool = False
-    lacks: tuple[Literal["accessibility", "viewer"], ...] = ()
+    lacks: tuple[Literal["accessibility", "viewer", "commands", "files"], ...] = ()
     display: str = ""
     xauthority: str | None = None
     vnc_socket: str | None = None

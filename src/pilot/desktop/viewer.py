@@ -16,6 +16,10 @@ class Viewer:
     def __init__(self, info: DesktopInfo, *, control: bool = False):
         if info.kind == "local":
             raise UsageError("This is your own display, so there is nothing to open a viewer on.")
+        if info.kind == "recording":
+            raise UsageError("A recording has no live screen to view. The run's report shows each of its screens.")
+        if info.kind == "vnc":
+            raise UsageError(f"Pilot opens a viewer on a sandbox only. Connect your own VNC viewer to {info.display}")
         if info.vnc_socket is None:
             raise UsageError(f"A sandbox can be watched only if it runs on Xvnc. Run: {X_SERVER.fix}")
         if not os.environ.get("DISPLAY"):

@@ -1,0 +1,115 @@
+"""A real TigerVNC server with a password, judged by what the application on it received."""
+
+import json
+import os
+import socket
+import subprocess
+from contextlib import ExitStack
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from pilot import AsyncPilot
+from pilot.core.errors import UsageError
+from pilot.core.home import pilot_home
+from pilot.desktop.vnc.address import Address
+from pilot.desktop.vnc.desktop import VncDesktop
+from pilot.llm import ScriptedModel
+from tests.support.pilots import does
+from tests.support.vnc import connected
+from tests.support.witness import SYSTEM_PYTHON, eventually
+
+PASSWORD = "kT7#vq2Z"
+# As vncpasswd stores it: under DES, with the key that all VNC servers share.
+STORED_PASSWORD = bytes.fromhex("b0b24374497d01cd")
+
+
+@pytest.fixture(scope="module")
+def tiger(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tiger")
+    (folder / "passwd").write_bytes(STORED_PASSWORD)
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    # A display number far above those of real displays and sandboxes.
+    display = f":{port}"
+    options = ["-displayfd", "1", "-geometry", "640x300", "-depth", "24", "-nolisten", "tcp", "-noreset"]
+    options += ["-interface", "127.0.0.1", "-rfbport", str(port), "-SecurityTypes", "VncAuth"]
+    with subprocess.Popen(
+        ["Xvnc", display, *options, "-rfbauth", folder / "passwd"], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+    ) as server:
+        try:
+            assert server.stdout.readline(), "Xvnc does not start."
+            yield SimpleNamespace(address=Address("127.0.0.1", port), display=display)
+        finally:
+            server.terminate()
+
+
+@pytest.fixture
+async def received(tiger, tmp_path, monkeypatch):
+    """Starts the form, and gives a function that returns its state."""
+    monkeypatch.setenv("PILOT_VNC_PASSWORD", PASSWORD)
+    state = tmp_path / "state.json"
+    form = [SYSTEM_PYTHON, Path(__file__).with_name("form.py"), state]
+    with ExitStack() as stack:
+        env = os.environ | {"DISPLAY": tiger.display, "LC_ALL": "C.UTF-8"}
+        stack.callback(stack.enter_context(subprocess.Popen(form, env=env)).kill)
+        await eventually(state.exists)
+        yield lambda: json.loads(state.read_text())
+
+
+async def test_text_and_shortcuts_arrive_exactly(tiger, received):
+    text = 'http://a/b_c Ab ~!@#$%^&*()+{}|"<>? éÉß € Жж 日本'
+    async with connected(tiger.address, PASSWORD) as desktop:
+        mark = await desktop.change_mark()
+        await desktop.type_text(text, None)
+        await desktop.press(("ctrl", "shift", "s"), 1)
+        assert await eventually(lambda: received()["chords"]) == ["ctrl+shift+s"]
+        assert received()["name"] == text
+        assert (await desktop.settle(mark, 10, 10)).changed
+
+
+async def test_copied_text_can_be_read(tiger, received):
+    async with connected(tiger.address, PASSWORD) as desktop:
+        await desktop.type_text("Zoë 42", None)
+        await desktop.set_clipboard("before")
+        for keys in (("shift", "home"), ("ctrl", "c")):
+            await desktop.press(keys, 1)
+
+        async def is_copied():
+            return await desktop.clipboard() == "Zoë 42"
+
+        assert await eventually(is_copied, 10)
+
+
+async def test_a_wrong_password_is_named_but_not_shown(tiger):
+    with pytest.raises(UsageError, match="did not accept the password") as raised:
+        await VncDesktop.connect(tiger.address, "not-this")
+    assert "not-this" not in str(raised.value)
+
+
+async def test_a_button_is_clicked_by_the_text_that_ocr_reads(tiger, received):
+    async with AsyncPilot(str(tiger.address)) as pilot:
+        assert ("Save", "ocr") in [(it.name, it.source) for it in (await pilot.observe()).elements]
+        (result,) = await pilot.act('click("Save")')
+    assert result.outcome == "changed", result.detail
+    assert await eventually(lambda: received()["saved"]) == [""]
+
+
+async def test_what_it_lacks_is_refused_without_asking_for_approval(tiger, received):
+    async with AsyncPilot(str(tiger.address)) as pilot:
+        for action in ('shell("true")', 'open("xterm")', 'wait(until_file="a")', 'type("a", paste=True)'):
+            (result,) = await pilot.act(action)
+            assert (result.outcome, "cannot" in result.detail) == ("refused", True), result
+
+
+async def test_a_run_is_verified_and_replays_with_another_value(tiger, received, tmp_path):
+    replies = [does("click(x=300, y=54)", 'type("Ada Byron")', 'click("Save")'), does("done()"), "VERDICT: pass"]
+    async with AsyncPilot(str(tiger.address), model=ScriptedModel(replies)) as pilot:
+        check = f"grep -q 'Ada Byron' {tmp_path / 'state.json'}"
+        run = await pilot.run("Add the customer Ada Byron", check=check, verify="visual")
+        assert (run.status, received()["saved"]) == ("succeeded", ["Ada Byron"]), run.reason
+        await pilot.save_playbook(run.run_id, "add-over-vnc", {"name": "Ada Byron"})
+        replay = await pilot.run_playbook("add-over-vnc", {"name": "Mary_Shelley"}, use_model=False)
+        assert (replay.status, received()["saved"]) == ("succeeded", ["Ada Byron", "Mary_Shelley"]), replay.reason
+    assert not [it for it in pilot_home().rglob("*") if it.is_file() and PASSWORD.encode() in it.read_bytes()]
