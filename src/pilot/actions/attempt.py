@@ -20,7 +20,6 @@ from pilot.perception.observation import Observation
 
 # Seconds to wait on an action that often changes nothing, such as a hover or ctrl+c.
 SHORT_PATIENCE = 1.0
-_BRISK_PATIENCE = 0.05
 _CARET_WIDTH = 3
 # Focus rings and shadows reach a little past a control's box.
 _HALO = 6
@@ -40,6 +39,7 @@ class Attempt:
     spots: list[Spot]
     mark: int
     """The change mark from just before the action."""
+    is_silent: bool = False
 
     @property
     def spot(self) -> Spot | None:
@@ -57,8 +57,8 @@ class Attempt:
 
     @property
     def answer_patience(self) -> float:
-        """For a click or Enter to show anything. A replay does that waiting itself, for what it knows should follow."""
-        return _BRISK_PATIENCE if self.senses.brisk else self.settings.effect_timeout
+        """For a click or Enter to show anything."""
+        return 0 if self.is_silent else self.settings.effect_timeout
 
     @property
     def now(self) -> Observation:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 from pilot.actions.aiming import Aimer, Spot, View
 from pilot.actions.attempt import Attempt
@@ -48,6 +49,8 @@ class Cue:
     """Takes the place of the action's own targets."""
     commit: bool = False
     approved: bool = False
+    is_silent: bool = False
+    """It showed nothing when it was recorded, so no answer is waited for."""
 
 
 class Performer:
@@ -94,7 +97,7 @@ class Performer:
             call.commit = cue.commit if cue else is_commit(call.name, call.arguments, aimed_at)
             if self.guard:
                 await self.guard(call, attempt)
-            self._events.emit(ActionStarted(**dict(call)))
+            self._events.emit(ActionStarted(**_fields_of(call)))
             effect = await self._carry_out(action, attempt)
         except (RefusedError, InputRefusedError) as refusal:
             return self.report(written, Effect("refused", str(refusal)), call)
@@ -116,7 +119,7 @@ class Performer:
     ) -> Performed:
         self.values.outputs.update(effect.outputs)
         finished = ActionFinished(
-            **dict(call or _call_of(action)),
+            **_fields_of(call or _call_of(action)),
             outcome=effect.outcome,
             detail=effect.detail,
             after=after and self.senses.kept(after),
@@ -163,7 +166,16 @@ class Performer:
             self._focus.check(live.snapshot)
         mark = await self._desktop.change_mark()
         return Attempt(
-            self._desktop, self.senses, self.aimer, self._person, self.values, self._settings, live, spots, mark
+            self._desktop,
+            self.senses,
+            self.aimer,
+            self._person,
+            self.values,
+            self._settings,
+            live,
+            spots,
+            mark,
+            bool(cue and cue.is_silent),
         )
 
     async def reachable(self, spot: Spot, live: Observation, *, any_role: bool = False) -> Spot:
@@ -183,6 +195,11 @@ class Performer:
         await self.senses.keep(observation)
         screen = {"before": self.senses.kept(observation), "screen": observation.fingerprint}
         return call.model_copy(update={"targets": targets, "points": [spot.point for spot in spots]} | screen)
+
+
+def _fields_of(call: ActionCall) -> dict[str, Any]:
+    """Each event has a time of its own."""
+    return {name: value for name, value in call if name != "at"}
 
 
 def _call_of(action: Action) -> ActionCall:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import partial
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt
@@ -20,9 +21,9 @@ def parse_size(text: str) -> Size:
     return Size(int(found[1]), int(found[2]))
 
 
-def _without_password(url: str) -> str:
+def _without_password(variable: str, url: str) -> str:
     if re.match(r"[^/]*//[^/]*@", url):
-        raise ValueError("a password in the address would be stored with each run, so put a key in PILOT_API_KEY")
+        raise ValueError(f"a password in the address would be stored with each run, so put it in {variable}")
     return url
 
 
@@ -44,7 +45,7 @@ class LLMSettings(Section):
     """The model that finds a described target that the elements do not show. By default, the vision model."""
     provider: str | None = None
     """The provider of each model that is named without one."""
-    base_url: Annotated[str, AfterValidator(_without_password)] | None = None
+    base_url: Annotated[str, AfterValidator(partial(_without_password, "PILOT_API_KEY"))] | None = None
     """The address of any chat-completions server, or of a gateway for the chosen provider."""
     text_only: bool = False
     """The reasoning model takes no images, so the vision model describes the screen to it."""
@@ -129,7 +130,7 @@ class PlaybookSettings(Section):
 
 
 class DesktopSettings(Section):
-    default: str = "auto"
+    default: Annotated[str, AfterValidator(partial(_without_password, "PILOT_VNC_PASSWORD"))] = "auto"
     """The desktop to use without --desktop: auto, local, sandbox or the name of a started one."""
     size: SizeText = "1280x800"
     """The size of a sandbox's screen."""

@@ -59,7 +59,7 @@ class Expectation:
             if not await self._comes_or_is_out_of_view():
                 raise self._failure(Broken, "")
         elif isinstance(action, Click):
-            if not await self._comes(self._has_changed, stage.patience if then.settles else brief, None):
+            if not await self._comes(self._has_changed, stage.patience if then.settles else 0, None):
                 raise Broken("Nothing changed after the click.")
         elif then.settles:
             is_typing = action.verb == "type"
@@ -210,7 +210,7 @@ class Expectation:
     def _refuse_complaint(self) -> None:
         popup = self._unexpected_popup()
         if popup and popup.is_refusal:
-            raise Rejected(f"The application says {quoted(popup.message, 300)}.")
+            raise Rejected(f"The application says {quoted(popup.message, 300)}")
         if popup or self._step.then.opens is not None:
             return
         if complaint := complaint_since(self._before, self._stage.senses.now, self._stage.values):

@@ -197,7 +197,7 @@ class Seeker:
             return
         is_foreign = bool(dialog.window.pid) and all(it.pid and it.pid != dialog.window.pid for it in own)
         if dialog.is_refusal and self.has_entered and not is_foreign:
-            raise Rejected(f"The application says {quoted(dialog.message)}.")
+            raise Rejected(f"The application says {quoted(dialog.message)}")
         if not is_foreign and await self._obstacles.dismiss(dialog):
             return
         if (is_foreign or dialog.window.kind != "dialog") and not search.raised:

@@ -66,7 +66,7 @@ def complaint_since(before: Observation, now: Observation, values: Values) -> st
             if is_complaint(words) and is_drawn(element, now):
                 said.append(element.name)
     if said:
-        return f"The application says {quoted(' '.join(dict.fromkeys(said)), 300)}."
+        return f"The application says {quoted(' '.join(dict.fromkeys(said)), 300)}"
     # A required field that has just been cleared is invalid too.
     marked = [it for it in now.elements if "invalid" in it.states and it.value and it.handle not in was_invalid]
     return f"The application marks the {named(marked[0])} as invalid." if marked else None

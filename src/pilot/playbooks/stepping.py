@@ -23,7 +23,7 @@ from pilot.playbooks import expecting, fields
 from pilot.playbooks.actions_of_steps import action_of, writes
 from pilot.playbooks.effects import Expectation, Witness
 from pilot.playbooks.focusing import require_focus
-from pilot.playbooks.model import Do, Mark, parameters_in
+from pilot.playbooks.model import Do, Mark, Then, parameters_in
 from pilot.playbooks.obstacles import Obstacles, Typed
 from pilot.playbooks.patterns import same_value
 from pilot.playbooks.rechecking import Entry, Rechecker
@@ -99,7 +99,7 @@ class Stepper:
     async def _act(self, attempt: Try, approved: bool) -> None:
         if attempt.commit and self.before_commit:
             self._witness = await self.before_commit()
-        cue = Cue(lambda: self._aim(attempt), attempt.commit, approved)
+        cue = Cue(lambda: self._aim(attempt), attempt.commit, approved, attempt.commit and attempt.step.then == Then())
         effect = (await self.stage.performer.perform(attempt.action, cue)).effect
         if attempt.before is None:
             raise Broken(effect.detail)

@@ -15,6 +15,7 @@ from pilot.core.events import (
     Noticed,
     Observed,
     PersonNeeded,
+    RowFinished,
     RunFinished,
     RunStarted,
     SpanEnded,
@@ -110,7 +111,7 @@ class Timeline:
             self._ending = None
         elif isinstance(event, RunFinished):
             self._ending = event.result
-        else:
+        elif not isinstance(event, RowFinished):
             step = self._step(event.step)
             step.seconds += max(0.0, event.at - (self._clock or event.at))
             step.totals(event)
