@@ -7,8 +7,6 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.pilots import command
-
 ROOT = Path(__file__).parents[2]
 
 

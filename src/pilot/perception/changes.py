@@ -35,6 +35,8 @@ def changes_between(before: Snapshot, after: Snapshot) -> list[str]:
 
 def repainted_area(before: Image.Image, after: Image.Image, ignoring: Sequence[Box]) -> Box | None:
     """The box around all pixels that differ clearly."""
+    if before is after:
+        return None
     if before.size != after.size:
         return Box(0, 0, *after.size)
     red, green, blue = ImageChops.difference(before, after).split()
