@@ -18,7 +18,7 @@ JPEG_QUALITY = 80
 
 def resized(image: Image.Image, viewport: Viewport) -> Image.Image:
     """A new image, even when the size is the same."""
-    return image.resize(viewport.image, Image.Resampling.BILINEAR)
+    return image.resize(viewport.image, Image.Resampling.BILINEAR, reducing_gap=1.5)
 
 
 def marked(image: Image.Image, viewport: Viewport, elements: Iterable[Element]) -> Image.Image:

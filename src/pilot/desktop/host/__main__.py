@@ -1,5 +1,9 @@
 import asyncio
+import gc
 
-from pilot.desktop.host.server import main
+# Importing, and reading a tree, make objects far faster than the default expects, and little of it is garbage.
+gc.set_threshold(20_000)
+
+from pilot.desktop.host.server import main  # noqa: E402
 
 asyncio.run(main())
