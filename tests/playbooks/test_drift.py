@@ -13,7 +13,7 @@ from pilot.bench.replay.results import ReplayReport
     [
         ("web-edit", {"all": "finished", "other-record": "halted", "changed-field": "halted"}),
         ("tk-edit", {"look-alikes": "finished", "twin-out-of-view": "halted"}),
-        ("calc-append", {"swapped-fields": "finished"}),
+        ("calc-append", {"popup-partway": "finished"}),
     ],
 )
 async def test_a_replay_finishes_through_drift_and_halts_where_it_must(job, outcomes):

@@ -115,6 +115,8 @@ async def test_a_column_that_the_playbook_knows_nothing_of_halts_the_rows_that_d
 async def test_a_missing_column_or_a_repeated_key_is_named_before_anything_runs(till, task, sheet):
     with pytest.raises(UsageError, match="amount"):
         await till.pilot().run(task, rows=sheet("payee,sum", "Ada,1"))
+    with pytest.raises(UsageError, match=r"The check names .amont."):
+        await till.pilot().run(task, rows=sheet("payee,amount", "Ada,1"), check="awk '{print}' log | grep {amont}")
     with pytest.raises(UsageError, match=r"Lines 2 and 3 .* same key"):
         await till.pilot().run(task, rows=sheet("payee,amount", "Ada,1", "Ada,2"), key="Payee")
     assert till.writes() == []

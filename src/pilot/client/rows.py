@@ -11,7 +11,7 @@ from pilot.actions.text_form import parse_call
 from pilot.actions.values import names_in
 from pilot.client.options import RowOptions, RunOptions
 from pilot.client.row_keys import keys_of, outcome_columns
-from pilot.core.errors import UsageError
+from pilot.core.errors import UsageError, suggestion
 from pilot.perception.wording import quoted
 from pilot.playbooks.library import Book
 from pilot.playbooks.model import Do, Playbook, flattened, texts_in
@@ -20,6 +20,7 @@ from pilot.playbooks.sheets import Row, Sheet, column_key, read_sheet
 
 # Braces in a task or a check also hold code, as in `awk '{print $1}'`.
 _COLUMN_NAME = re.compile(r"[^\W\d][\w .#/%()-]*")
+_NEARLY = 0.8
 _YES, _NO = {"yes", "y", "true", "x", "1"}, {"no", "n", "false", "", "0"}
 
 
@@ -73,6 +74,7 @@ def plan_for_task(task: str, options: RunOptions) -> RowPlan:
     assert rows is not None
     in_check = _names_in_check(options.check)
     sheet = _read(rows, [it for it in names_in(task) if _COLUMN_NAME.fullmatch(it)], [*names_in(task), *in_check])
+    _refuse_slips([it for it in in_check if it not in task], sheet)
     wanted = [it for it in names_in(task) if _has(sheet, it)]
     left_out = outcome_columns(sheet) | {_column(sheet, it) for it in rows.ignore}
     # A task that names no column is about all of them.
@@ -93,6 +95,7 @@ def plan_for_playbook(book: Book, options: RunOptions) -> RowPlan:
     open_to_rows = [it for it in playbook.inputs if it not in options.values]
     in_check = _names_in_check(options.check)
     sheet = _read(rows, [it for it in open_to_rows if it not in standing], [*playbook.inputs, *in_check])
+    _refuse_slips([it for it in in_check if it not in (*playbook.inputs, *playbook.outputs)], sheet)
     for name in options.values:
         if _has(sheet, name):
             raise UsageError(f"{name} is both set and a column of {sheet.path}. Give it in one way.")
@@ -118,6 +121,13 @@ def _read(rows: RowOptions, required: list[str], optional: list[str]) -> Sheet:
 
 def _names_in_check(check: str | None) -> list[str]:
     return names_in(re.sub(r"\$\{\w+\}", "", check or ""))
+
+
+def _refuse_slips(names: list[str], sheet: Sheet) -> None:
+    """Braces in a check may hold code or an output, but what is nearly a column's name is a slip."""
+    for name in names:
+        if not _has(sheet, name) and (hint := suggestion(name.casefold(), map(str.casefold, sheet.columns), _NEARLY)):
+            raise UsageError(f"The check names {{{name}}}, which is not a column of {sheet.path}.{hint}")
 
 
 def _made_with(playbook: Playbook, sheet: Sheet, column: str, columns: dict[str, str]) -> str:

@@ -42,7 +42,7 @@ class NeedsPersonError(PilotError):
     """An approval or an answer is needed, and nobody is there to give it."""
 
 
-def suggestion(word: str, known: Iterable[str]) -> str:
+def suggestion(word: str, known: Iterable[str], likeness: float = 0.6) -> str:
     """A sentence that offers the nearest known word, with a leading space, or nothing."""
-    nearest = difflib.get_close_matches(word, list(known), n=1)
+    nearest = difflib.get_close_matches(word, list(known), n=1, cutoff=likeness)
     return f" Did you mean {nearest[0]}?" if nearest else ""

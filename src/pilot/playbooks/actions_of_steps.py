@@ -177,7 +177,7 @@ def _check_step(step: Step, registry: Registry, known: set[str]) -> None:
     typed = [it for name in ("text", "description") if isinstance(it := action.arguments.get(name), str)]
     for name in (name for text in texts_in([*marks, *typed]) for name in parameters_in(text)):
         # Typed text may hold braces of its own. A near miss of a known name is a slip.
-        if name.partition(".")[0] not in known and (hint := suggestion(name, known)):
+        if name.partition(".")[0] not in known and (hint := suggestion(name, known, likeness=0.8)):
             raise UsageError(f"{{{name}}} is not a parameter or an output.{hint}")
     if action.verb in ("read", "read_table"):
         known.add(str(action.arguments["name"]))

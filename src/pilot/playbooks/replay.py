@@ -120,6 +120,9 @@ class Replay:
             await self.stepper.carry_out(step, approved=approved, is_last_commit=bool(commits) and commits[-1] is step)
             events.emit(Replayed())
         except Broken as problem:
+            # Where a model puts one cell of a new row, the steps that follow could not know.
+            if step.target and step.target.new_row:
+                raise
             if heal is None or (step is self._books[0].playbook.steps[0] and not self.heals_first_step):
                 raise
             self.mendings[id(step)] = book, await heal(book.playbook, step, problem)

@@ -206,7 +206,6 @@ class Stepper:
             if effect.outcome == "failed":
                 raise Broken(effect.detail)
             return
-        self.seeker.note_filled(step.target)
         if effect.outcome == "confirmed" or (not step.recheck and effect.outcome != "failed"):
             return
         async for _ in stage.senses.looks(SHORT_PATIENCE):
@@ -234,6 +233,9 @@ class Stepper:
         assert attempt.expectation is not None
         if not attempt.commit:
             await attempt.expectation.after_step(attempt.action)
+            # Only now, or a second try at a cell would be taken for the start of another row.
+            if attempt.step.target and isinstance(attempt.action, Type):
+                self.seeker.note_filled(attempt.step.target)
             return self._note_entry(attempt)
         is_self_evident = not attempt.action.uses_screen
         self.unproven = not (is_self_evident or await attempt.expectation.after_commit(witness))
