@@ -1,6 +1,7 @@
 """Batches on a real GTK application, judged by what it has written."""
 
 import asyncio
+import gc
 import json
 import re
 import signal
@@ -10,7 +11,7 @@ import uuid
 
 import pytest
 
-from pilot import ScriptedModel, UsageError
+from pilot import Observation, ScriptedModel, UsageError
 from pilot.playbooks.sheets import read_sheet
 from tests.support.pilots import command, does
 from tests.support.till import cashier, paying
@@ -188,3 +189,18 @@ async def test_a_figure_that_nothing_gives_is_replayed_only_for_the_values_that_
     check = f'grep -q "^paid|{{payee}} [0-9]*|{{amount}}" {till.log}'
     result = await till.pilot(model=ScriptedModel(respond)).run(task, check=check, rows=rows)
     assert (till.writes()[2:], result.model_calls) == (["paid|Al 2222|30", "paid|Cyd 3333|40"], 3)
+
+
+async def test_a_finished_row_lets_go_of_its_screens_without_a_collection(till, playbook, sheet):
+    def screens():
+        return sum(type(it) is Observation for it in gc.get_objects())
+
+    counts = []
+    pilot = till.pilot(on_event=lambda event: event.kind == "row_finished" and counts.append(screens()))
+    gc.disable()
+    try:
+        await pilot.run_playbook(playbook, rows=sheet("payee,amount", *(f"P{it},1" for it in range(6))))
+    finally:
+        gc.enable()
+    assert len(till.writes()) == 6
+    assert counts[-1] <= counts[1] + 1

@@ -26,7 +26,7 @@ class Ledger:
         """The row's own steps have begun. What comes before them, such as `setup`, is no write of the row's."""
         self.last_commit: int | None = None
         """The index of the playbook's last step that writes."""
-        self.before_commit: Callable[[], None] = lambda: None
+        self.before_commit: Callable[[], None] | None = None
         self._journal = journal
         self._keys = keys
         self._protects_earlier = bool(earlier and earlier.is_finished)
@@ -40,7 +40,8 @@ class Ledger:
         entry = self.entry
         match event:
             case ActionStarted() if self.is_open and self._may_write(event):
-                self.before_commit()
+                if self.before_commit:
+                    self.before_commit()
                 entry.commits, entry.at, self._is_sending = entry.commits + 1, event.at, True
             case ActionStarted() if self.is_open and edits_a_document(event) and not entry.in_document:
                 entry.in_document = True

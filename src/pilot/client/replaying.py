@@ -117,6 +117,8 @@ class Replaying:
         except Stop as stop:
             return await self._stopped(stop)
         finally:
+            # In a circle, these would keep each row's screens alive until a full collection, which is rare.
+            stepper.before_commit = stepper.witness = None
             before.cancel()
             await asyncio.gather(before, return_exceptions=True)
         if verdict.passed and self._check and stepper.unproven and not self.failed_before and self.run.parent:

@@ -113,6 +113,7 @@ class RowWork:
 
         ledger.before_commit = note_what_the_check_can_show
         ending = await replaying.steps()
+        ledger.before_commit = None
         at_its_only_write = stepper.latest is not None and stepper.latest.commit and (is_single or entry.commits <= 1)
         entry.rejected = isinstance(replaying.stop, Rejected) and at_its_only_write
         self.was_the_rows_fault = isinstance(replaying.stop, Rejected | Unsafe)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Awaitable, Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from PIL.Image import Image
 
@@ -55,8 +56,8 @@ class Replay:
     """An `expect` has passed that speaks for the work as it now stands."""
 
     def __post_init__(self) -> None:
-        self.stepper = Stepper(self.stage, self.registry, self._picture_of)
         self._books: list[Book] = []
+        self.stepper = Stepper(self.stage, self.registry, partial(_picture_of, self._books, self.mendings))
         self._called: dict[str, Book] = {}
 
     async def run(self, book: Book, part: str = "steps", start: int = 0) -> None:
@@ -195,10 +196,11 @@ class Replay:
                 mended.append(step.model_copy(update=inner))
         return mended
 
-    def _picture_of(self, mark: Mark) -> Image:
-        playbook = self._books[-1].playbook
-        new = {key: it for _, mending in self.mendings.values() for key, it in mending.pictures.items()}
-        return picture_of(mark, playbook.model_copy(update={"pictures": playbook.pictures | new}))
+
+def _picture_of(books: list[Book], mendings: dict[int, tuple[Book, Mending]], mark: Mark) -> Image:
+    playbook = books[-1].playbook
+    new = {key: it for _, mending in mendings.values() for key, it in mending.pictures.items()}
+    return picture_of(mark, playbook.model_copy(update={"pictures": playbook.pictures | new}))
 
 
 def require_unfrozen(playbook: Playbook, values: Mapping[str, str]) -> None:

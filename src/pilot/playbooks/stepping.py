@@ -60,7 +60,7 @@ class Stepper:
         self.latest: Try | None = None
         self.before_commit: Callable[[], Awaitable[Witness | None]] | None = None
         """Gives the check, if that can tell whether the last commit was taken."""
-        self._witness: Witness | None = None
+        self.witness: Witness | None = None
         self.commits = 0
         """How many have been sent."""
         self.unproven = False
@@ -80,7 +80,7 @@ class Stepper:
             dismissed = self.obstacles.dismissed
             try:
                 await self._act(attempt, approved)
-                return await self._see_effect(attempt, self._witness if is_last_commit else None)
+                return await self._see_effect(attempt, self.witness if is_last_commit else None)
             except _NeedlessError:
                 return self._note_entry(attempt)
             except Broken:
@@ -98,7 +98,7 @@ class Stepper:
 
     async def _act(self, attempt: Try, approved: bool) -> None:
         if attempt.commit and self.before_commit:
-            self._witness = await self.before_commit()
+            self.witness = await self.before_commit()
         cue = Cue(lambda: self._aim(attempt), attempt.commit, approved, attempt.commit and attempt.step.then == Then())
         effect = (await self.stage.performer.perform(attempt.action, cue)).effect
         if attempt.before is None:
