@@ -20,9 +20,9 @@ from pilot.perception.observation import Observation
 
 # Seconds to wait on an action that often changes nothing, such as a hover or ctrl+c.
 SHORT_PATIENCE = 1.0
-_CARET_WIDTH = 3
+CARET_WIDTH = 3
 # Focus rings and shadows reach a little past a control's box.
-_HALO = 6
+HALO = 6
 # Their pixels are their content.
 _SURFACES = CONTAINER_ROLES | PICTURE_ROLES | {"terminal"}
 
@@ -112,13 +112,13 @@ class Attempt:
         if area is None:
             return False
         # A caret counts only where it was just put.
-        return area.width > _CARET_WIDTH or any(area.y <= spot.point.y <= area.bottom for spot in self.spots)
+        return area.width > CARET_WIDTH or any(area.y <= spot.point.y <= area.bottom for spot in self.spots)
 
     def _passing_looks(self, after: Observation) -> list[Box]:
         """Where pixels change with the pointer, the focus or the time."""
         boxes = []
         for snapshot in (self.before.snapshot, after.snapshot):
             boxes += [window.frame for window in snapshot.windows if window.kind == "tooltip"]
-            boxes += [element.box.grown(_HALO) for element in snapshot.elements if is_clock(element)]
+            boxes += [element.box.grown(HALO) for element in snapshot.elements if is_clock(element)]
         touched = (self.before.focused, *(spot.element for spot in self.spots)) if self.spots else ()
-        return boxes + [it.box.grown(_HALO) for it in touched if it and it.source != "ocr" and it.role not in _SURFACES]
+        return boxes + [it.box.grown(HALO) for it in touched if it and it.source != "ocr" and it.role not in _SURFACES]

@@ -22,7 +22,7 @@ from pilot.perception.observer import Observer
 T = TypeVar("T")
 
 # An application may update its tree a little after its pixels, with nothing on screen to announce it.
-_LOOK_AGAIN_AFTER = 0.25
+LOOK_AGAIN_AFTER = 0.25
 _GLANCE_AGAIN_AFTER = 0.03
 _FRESH = 0.15
 
@@ -63,13 +63,13 @@ class Senses:
     async def looks(self, patience: float, since: int | None = None) -> AsyncIterator[Observation]:
         """A look at once, or at the first change after a mark, and then at each further one until patience runs out."""
         deadline = time.monotonic() + patience
-        soon = again = _GLANCE_AGAIN_AFTER if self.brisk else _LOOK_AGAIN_AFTER
+        soon = again = _GLANCE_AGAIN_AFTER if self.brisk else LOOK_AGAIN_AFTER
         while True:
             if since is not None:
                 wait = min(again, max(deadline - time.monotonic(), 0))
                 changed = (await self._desktop.lull(since, wait, 0 if self.brisk else wait)).changed
                 # A look that is under way when the answer comes only delays seeing it.
-                again = soon if changed else min(3 * again, _LOOK_AGAIN_AFTER)
+                again = soon if changed else min(3 * again, LOOK_AGAIN_AFTER)
             since = await self._desktop.change_mark()
             last = time.monotonic() >= deadline
             yield await self.look()
@@ -143,7 +143,7 @@ class Senses:
         self.restless = False
         while True:
             if since is not None:
-                wait = min(_LOOK_AGAIN_AFTER, max(deadline - time.monotonic(), 0))
+                wait = min(LOOK_AGAIN_AFTER, max(deadline - time.monotonic(), 0))
                 with self._events.span("settle"):
                     self.restless = not await self._comes_to_rest(since, wait)
             since = await self._desktop.change_mark()
@@ -155,7 +155,8 @@ class Senses:
 
     async def rest(self) -> Observation:
         """The screen, once it has stopped changing."""
-        return await self.watch_at_rest(lambda it: it, 0, await self._desktop.change_mark())
+        # The latest repaint counts too, or a screen that is halfway through a change would pass for still.
+        return await self.watch_at_rest(lambda it: it, 0, max(await self._desktop.change_mark() - 1, 0))
 
     async def _comes_to_rest(self, since: int, patience: float) -> bool:
         """Read ahead in the silence that proves rest, so that little is left to read once it is proved."""

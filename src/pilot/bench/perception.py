@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import platform
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -11,7 +9,7 @@ from pathlib import Path
 
 from pilot.bench import acting, endurance, reading
 from pilot.bench.peers import cua_program, running_peers
-from pilot.bench.results import Report
+from pilot.bench.results import MACHINE, Report
 from pilot.bench.scenes import SCENES, Scene
 from pilot.bench.stage import SIZE, staged
 
@@ -30,7 +28,7 @@ async def measure(plan: Plan, announce: Callable[[str], None]) -> Report:
     if plan.cua_folder:
         cua_program(plan.cua_folder)
     started = time.monotonic()
-    report = Report(machine=f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}, {SIZE}")
+    report = Report(machine=f"{MACHINE}, {SIZE}")
     scenes = [SCENES[name]() for name in plan.scenes]
     # First, so that what the other measures leave in this process is not counted as Pilot's memory.
     if "steps" in plan.measures:

@@ -1,7 +1,9 @@
-"""What the perception benchmark reports. `--json` prints a `Report`."""
+"""What every suite reports, and the perception benchmark's `Report`, which `--json` prints."""
 
 from __future__ import annotations
 
+import os
+import platform
 import statistics
 from collections.abc import Sequence
 from typing import Literal
@@ -9,6 +11,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 PILOT = "Pilot"
+MACHINE = f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}"
 
 
 class Timing(BaseModel):
@@ -46,17 +49,20 @@ class Usage(BaseModel):
     open_files: int
 
 
-class Report(BaseModel):
+class SuiteReport(BaseModel):
     version: Literal[1] = 1
-    machine: str
+    machine: str = MACHINE
     seconds: float = 0
-    timings: list[Timing] = []
     verdicts: list[Verdict] = []
+
+    def judge(self, measure: str, scene: str, target: str, figure: str, met: bool | None) -> None:
+        self.verdicts.append(Verdict(measure=measure, scene=scene, target=target, figure=figure, met=met))
+
+
+class Report(SuiteReport):
+    timings: list[Timing] = []
     usage: list[Usage] = []
     stale: list[str] = []
     """Each stale observation's action, and how it differed."""
     skipped: dict[str, str] = {}
     """Each missing peer, and how to get it."""
-
-    def judge(self, measure: str, scene: str, target: str, figure: str, met: bool | None) -> None:
-        self.verdicts.append(Verdict(measure=measure, scene=scene, target=target, figure=figure, met=met))

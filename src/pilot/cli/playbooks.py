@@ -42,7 +42,7 @@ def save(
     _announce("Saved", playbook, as_json)
     for parameter in playbook.frozen_values():
         _warn(f"Part of {parameter} was typed in another form, so only its example can be replayed.")
-    if not (playbook.check or any(isinstance(it, Do) and it.do.startswith("expect(") for it in playbook.steps)):
+    if not (playbook.check or any(isinstance(it, Do) and it.verb == "expect" for it in playbook.steps)):
         _warn("It has no check and no expect step, so its replays will be unverified.")
 
 

@@ -83,14 +83,11 @@ def _saved(result: RunResult, name: str, params: dict[str, str]) -> RunResult:
 
 
 def _examples_in(assignments: list[str]) -> dict[str, str]:
-    examples = {}
-    for text in assignments:
-        key, _, example = text.partition("=")
-        if not (re.fullmatch(r"\w[\w .-]{0,63}", key) and example.strip()) or key == "today" or key in examples:
-            raise UsageError(
-                f"Cannot use --param {text}. Write --param KEY=EXAMPLE, with a plain name of its own for KEY."
-            )
-        examples[key] = example
+    """Checked beforehand, so that a slip does not cost the demonstration."""
+    examples = flags.assignments_in(assignments, "--param", "KEY=EXAMPLE")
+    for key, example in examples.items():
+        if not (re.fullmatch(r"\w[\w .-]{0,63}", key) and example.strip()) or key == "today":
+            raise UsageError(f"Cannot use --param {key}={example}. Write --param KEY=EXAMPLE, with a plain KEY.")
     return examples
 
 

@@ -16,6 +16,7 @@ from pilot.client.row_work import RowWork
 from pilot.client.rows import RowPlan
 from pilot.client.run import Run
 from pilot.client.thinking import check_of
+from pilot.core.allocator import map_large_blocks
 from pilot.core.events import PersonNeeded, RowFinished
 from pilot.core.home import private_folder
 from pilot.core.locks import exclusively
@@ -36,6 +37,7 @@ _LOOKS_DONE = (
 
 
 async def work_through(run: Run, library: Library, plan: RowPlan) -> RunEnded:
+    map_large_blocks()
     job = digest(run.workshop.secrets.scrub(plan.job))
     run.rows[:] = [_result(row, "stopped", "It was not started.") for row in plan.sheet.rows]
     lock = private_folder(run.store.home, "locks") / f"job-{job}"

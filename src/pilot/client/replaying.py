@@ -138,7 +138,7 @@ class Replaying:
     async def approve_commands(self) -> None:
         """Asked once and beforehand, so that a job does not halt between its writes."""
         allowed = self.carried.granted | self.library.approved(self.book.reference)
-        steps = [it for it in self.book.playbook.all_steps() if isinstance(it, Do) and it.do.startswith("shell(")]
+        steps = [it for it in self.book.playbook.all_steps() if isinstance(it, Do) and it.verb == "shell"]
         if not (steps := [it for it in steps if digest_of(it) not in allowed]):
             return
         commands = "; ".join(it.do for it in steps)

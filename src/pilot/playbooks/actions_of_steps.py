@@ -66,7 +66,7 @@ def writes_once(playbook: Playbook, registry: Registry) -> bool:
     last = last_write(playbook, registry)
     steps = playbook.steps[: (last or 0) + 1]
     first = next((index for index, it in enumerate(steps) if may_write(it, registry)), None)
-    chain = [it for it in steps[first:] if not (isinstance(it, Do) and it.do.startswith(("wait(", "expect(")))]
+    chain = [it for it in steps[first:] if not (isinstance(it, Do) and it.verb in ("wait", "expect"))]
     asks = (isinstance(it, Do) and it.then.opens is not None and not it.then.shows for it in chain[:-1])
     return last is not None and isinstance(chain[-1], Do) and all(asks)
 
@@ -75,7 +75,7 @@ def replaces_its_entries(playbook: Playbook, registry: Registry) -> bool:
     """Whether each run of it sets the same fields, whatever they held."""
 
     def enters(step: Step) -> bool:
-        return isinstance(step, Call) or (isinstance(step, Do) and bool(step.then.state or step.do.startswith("type(")))
+        return isinstance(step, Call) or (isinstance(step, Do) and bool(step.then.state or step.verb == "type"))
 
     def is_sure(step: Step) -> bool:
         if not isinstance(step, Do):

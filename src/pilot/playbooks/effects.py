@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Awaitable, Callable, Hashable
 
-from pilot.actions.attempt import SHORT_PATIENCE
+from pilot.actions.attempt import CARET_WIDTH, HALO, SHORT_PATIENCE
 from pilot.actions.base import Action
 from pilot.actions.pointer import Click
 from pilot.core.element import FIELD_ROLES, Element
@@ -30,7 +30,6 @@ _LULL = 0.3
 _ASK_WITNESS_EVERY = 1.0
 # How long a list gets to answer what was typed into its search field.
 _FILTERING = 2.0
-_HALO, _CARET_WIDTH = 6, 3
 
 
 class Expectation:
@@ -102,9 +101,9 @@ class Expectation:
         if element and now.focused and now.focused.handle == element.handle and element.role not in ("button", "link"):
             return True
         # A button that merely lights up has not done anything yet.
-        lit = [it.box.grown(_HALO) for it in (element, self._before.focused) if it and it.role in ("button", "link")]
+        lit = [it.box.grown(HALO) for it in (element, self._before.focused) if it and it.role in ("button", "link")]
         area = repainted_area(self._before.image, now.image, lit)
-        return area is not None and (area.width > _CARET_WIDTH or bool(element and element.role in FIELD_ROLES))
+        return area is not None and (area.width > CARET_WIDTH or bool(element and element.role in FIELD_ROLES))
 
     def _has_new_rows(self, now: Observation) -> bool:
         return _rows_of(now) != _rows_of(self._before)

@@ -86,7 +86,7 @@ class Healer:
             if isinstance(each, Do) and each.commit and not sent and step.given != Given():
                 each.given = step.given if _window_of(each) == _window_of(step) else each.given
         kept: list[Step] = []
-        if sent and not step.do.startswith("type("):
+        if sent and step.verb != "type":
             opens = next((it.target.dialog for it in new[:1] if isinstance(it, Do) and it.target), None)
             kept = [step.model_copy(update={"then": Then(opens=opens, settles=opens is None)})]
         elif was_blocked and len(new) > 1 and isinstance(first := new[0], Do) and first.target:

@@ -12,7 +12,7 @@ from pilot.playbooks.patterns import WILDCARDS
 
 FORMAT = 1
 PARTS = ("setup", "reset", "steps", "teardown")
-_CHECKS = ("expect(", "wait(", "screenshot(")
+_CHECKS = ("expect", "wait", "screenshot")
 
 Texts = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 StepState = Literal["checked", "unchecked", "selected"]
@@ -96,6 +96,10 @@ class Do(Part):
     """Before a commit, the field must still hold what this step typed."""
     given: Given = Field(default_factory=Given)
     then: Then = Field(default_factory=Then)
+
+    @property
+    def verb(self) -> str:
+        return self.do.partition("(")[0].strip().removeprefix("agent.")
 
 
 class Condition(Part):
@@ -210,7 +214,11 @@ class Playbook(Part):
         """The parameters that decide what a step does."""
         steps = list(flattened(self.steps))
         only_reads = not any(it.commit for it in steps if isinstance(it, Do))
-        texts = (text for step in steps for text in _steering(step, _CHECKS if only_reads else (*_CHECKS, "read")))
+        texts = (
+            text
+            for step in steps
+            for text in _steering(step, _CHECKS if only_reads else (*_CHECKS, "read", "read_table"))
+        )
         return {name for text in texts for name in parameters_in(text)} & set(self.inputs)
 
     def frozen_values(self) -> dict[str, str]:
@@ -252,9 +260,7 @@ def _steering(step: Step, only_looking: tuple[str, ...]) -> Iterator[str]:
     """The texts that decide what a step does. One that is only checked for afterwards binds nothing."""
     match step:
         case Do():
-            return texts_in(
-                [] if step.do.startswith(only_looking) else [step.do, step.target, step.to, step.then.selects]
-            )
+            return texts_in([] if step.verb in only_looking else [step.do, step.target, step.to, step.then.selects])
         case If():
             return texts_in(step.condition)
         case ForEach():

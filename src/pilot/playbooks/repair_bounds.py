@@ -50,7 +50,7 @@ class Bounds:
         in_dialog = bool(attempt.window and attempt.window.kind == "dialog") or bool(element and element.in_dialog)
         if not self.is_commit:
             # A button whose caption says nothing either way may be the step's own, renamed, or close a popup.
-            stands_in = self.step.do.startswith("click(") and not self.sent
+            stands_in = self.step.verb == "click" and not self.sent
             is_known_to_write = surely_writes(caption) or caption in self._writing_captions
             if call.commit and (is_known_to_write or call.name not in CLICKS or not (stands_in or in_dialog)):
                 raise RefusedError("That would write something, and the step that you are repairing does not.")

@@ -59,9 +59,15 @@ class Replay:
         self._books: list[Book] = []
         self.stepper = Stepper(self.stage, self.registry, partial(_picture_of, self._books, self.mendings))
         self._called: dict[str, Book] = {}
+        self._approved: dict[str, Collection[str]] = {}
+        self._last_commit: Step | None = None
 
     async def run(self, book: Book, part: str = "steps", start: int = 0) -> None:
         """Raises a `Stop` that says which step it was."""
+        if not self._books:
+            commits = [it for it in flattened(book.playbook.steps) if may_write(it, self.registry)]
+            self._last_commit = commits[-1] if commits else None
+        self._approved[book.reference] = self.library.approved(book.reference)
         self._books.append(book)
         try:
             for index, step in enumerate(getattr(book.playbook, part)[start:], start):
@@ -115,10 +121,9 @@ class Replay:
     async def _do(self, step: Do, heal: Heal | None) -> None:
         book, events = self._books[-1], self.stage.events
         events.step += not self.is_one_step
-        approved = digest_of(step) in {*self.granted, *self.library.approved(book.reference)}
-        commits = [it for it in flattened(self._books[0].playbook.steps) if may_write(it, self.registry)]
+        approved = digest_of(step) in {*self.granted, *self._approved[book.reference]}
         try:
-            await self.stepper.carry_out(step, approved=approved, is_last_commit=bool(commits) and commits[-1] is step)
+            await self.stepper.carry_out(step, approved=approved, is_last_commit=step is self._last_commit)
             events.emit(Replayed())
         except Broken as problem:
             # Where a model puts one cell of a new row, the steps that follow could not know.
@@ -127,7 +132,7 @@ class Replay:
             if heal is None or (step is self._books[0].playbook.steps[0] and not self.heals_first_step):
                 raise
             self.mendings[id(step)] = book, await heal(book.playbook, step, problem)
-        if step.do.startswith("expect("):
+        if step.verb == "expect":
             self.expected = not self.stepper.unproven
         elif writes(step, self.registry):
             self.expected = self.expected and not self.stepper.unproven

@@ -9,7 +9,9 @@ from dataclasses import dataclass, field
 from PIL.Image import Image
 
 from pilot.actions.aiming import Spot
+from pilot.actions.attempt import HALO
 from pilot.actions.base import RefusedError
+from pilot.actions.senses import LOOK_AGAIN_AFTER
 from pilot.core.element import FIELD_ROLES, Element, Window
 from pilot.core.geometry import Point
 from pilot.perception.matcher import look_alike
@@ -26,10 +28,7 @@ from pilot.playbooks.stage import Stage
 from pilot.playbooks.stops import Blocked, Broken, Rejected, Stop, Unsafe
 from pilot.playbooks.sweeping import Scroller
 
-_LOOK_AGAIN_AFTER = 0.25
 _MOST_GLANCES = 2
-# A focus ring reaches a little past its field.
-_HALO = 6
 _MOST_REMEDIES = 20
 
 
@@ -67,7 +66,7 @@ class Seeker:
         )
         deadline = time.monotonic() + (stage.patience if patience is None else patience)
         typed = self._obstacles.typed
-        await stage.senses.glance(typed.field.box.grown(_HALO) if typed else None)
+        await stage.senses.glance(typed.field.box.grown(HALO) if typed else None)
         while True:
             now, since = stage.senses.now, await stage.desktop.change_mark()
             if spot := await self._try(search):
@@ -96,7 +95,7 @@ class Seeker:
         """Until there is something new to see, and look. Returns whether the screen is at rest."""
         desktop, senses = self._stage.desktop, self._stage.senses
         if not self._candidates(search.matcher, senses.now):
-            changed = (await desktop.lull(since, _LOOK_AGAIN_AFTER, 0)).changed
+            changed = (await desktop.lull(since, LOOK_AGAIN_AFTER, 0)).changed
             if changed and len(self._candidates(search.matcher, await senses.look())) == 1:
                 search.glances = 0
                 return False

@@ -81,7 +81,7 @@ class Homing:
         if self.finds_leftovers(now):
             return False
         first = next((it for it in self.playbook.steps if not isinstance(it, If)), None) if self.playbook else None
-        if isinstance(first, Do) and first.do.startswith("open("):
+        if isinstance(first, Do) and first.verb == "open":
             return True
         mark = (first.target or first.focus) if isinstance(first, Do) else None
         if mark and mark.role and not (mark.picture or mark.new_row):

@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from pilot.bench.apps.folder import Write
-from pilot.bench.results import Verdict
+from pilot.bench.results import SuiteReport
 from pilot.core.result import Status
 
 Outcome = Literal["finished", "unreported", "halted", "wrong", "falsely successful"]
@@ -96,14 +96,7 @@ class Batch(BaseModel):
     megabytes: float
 
 
-class ReplayReport(BaseModel):
-    version: Literal[1] = 1
-    machine: str
-    seconds: float = 0
-    trials: list[Trial] = []
-    paces: list[Pace] = []
-    batches: list[Batch] = []
-    verdicts: list[Verdict] = []
-
-    def judge(self, measure: str, scene: str, target: str, figure: str, met: bool) -> None:
-        self.verdicts.append(Verdict(measure=measure, scene=scene, target=target, figure=figure, met=met))
+class ReplayReport(SuiteReport):
+    trials: list[Trial] = Field(default=[])
+    paces: list[Pace] = Field(default=[])
+    batches: list[Batch] = Field(default=[])

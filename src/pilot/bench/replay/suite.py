@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import platform
 import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -40,7 +39,7 @@ async def measure(plan: Plan, say: Callable[[str], None]) -> ReplayReport:
         raise UsageError("None of these cases has a meaning for these jobs. Choose others, or leave out --case.")
     apps = [app for app in speed.APPS if any(job.app == app for job in jobs)]
     started = time.monotonic()
-    report = ReplayReport(machine=f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
+    report = ReplayReport()
     measures = {
         "drift": lambda: drift.drift(jobs, cases, report, say),
         "speed": lambda: speed.speed(apps, plan.timed_rows, report, say),

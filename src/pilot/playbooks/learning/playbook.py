@@ -59,7 +59,7 @@ class Agreement:
 def why_not_to_repeat(trace: Trace, lesson: Lesson, playbook: Playbook, agreement: Agreement) -> str | None:
     """Text that two rows agree on does not follow from the values in which they differ. The others become fixed."""
     steps = [it for it in playbook.steps if isinstance(it, Do)]
-    changes = any(it.commit or it.do.startswith("type(") for it in steps) or len(steps) < len(playbook.steps)
+    changes = any(it.commit or it.verb == "type" for it in steps) or len(steps) < len(playbook.steps)
     if not (changes or playbook.outputs):
         return "It changed nothing, and read nothing into the outputs."
     trusts_words, trusts_figures = (

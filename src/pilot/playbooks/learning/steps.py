@@ -40,7 +40,7 @@ def steps_of(trace: Trace, lesson: Lesson, *, ends_the_job: bool = False, is_who
             step.commit = False
             steps[index] = If(condition=Condition(target=step.target), steps=[step])
     acting = [it for it, move in zip(steps, moves, strict=True) if move.verb not in _ONLY_LOOKS]
-    if ends_the_job and acting and isinstance(last := acting[-1], Do) and not last.do.startswith(("type(", "open(")):
+    if ends_the_job and acting and isinstance(last := acting[-1], Do) and last.verb not in ("type", "open"):
         # An application may save at any click, so a job with no commit in it ends with one.
         last.commit = (
             last.commit or not any(isinstance(it, Call) or (isinstance(it, Do) and it.commit) for it in steps) or None
