@@ -91,3 +91,9 @@ desktop:
   default: "auto"
   # The size of a sandbox's screen.
   size: "1280x800"
+
+memory:
+
+bridges:
+
+api:

@@ -12,8 +12,8 @@ if TYPE_CHECKING:
     from pilot.actions.custom import tool as tool
     from pilot.client.asynchronous import AsyncPilot as AsyncPilot
     from pilot.client.blocking import Pilot as Pilot
-    from pilot.client.engine import Location as Location
-    from pilot.client.engine import NotLocatedError as NotLocatedError
+    from pilot.client.locating import Location as Location
+    from pilot.client.locating import NotLocatedError as NotLocatedError
     from pilot.core.element import Element as Element
     from pilot.core.errors import PilotError as PilotError
     from pilot.core.errors import UsageError as UsageError
@@ -27,8 +27,8 @@ _MODULES = {
     "ActionResult": "core.result",
     "AsyncPilot": "client.asynchronous",
     "Element": "core.element",
-    "Location": "client.engine",
-    "NotLocatedError": "client.engine",
+    "Location": "client.locating",
+    "NotLocatedError": "client.locating",
     "Observation": "perception.observation",
     "Pilot": "client.blocking",
     "PilotError": "core.errors",

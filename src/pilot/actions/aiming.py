@@ -5,11 +5,12 @@ from __future__ import annotations
 import time
 from dataclasses import dataclass, replace
 
-from pilot.actions.base import Aim, RefusedError
+from pilot.actions.base import Action, Aim, RefusedError
 from pilot.actions.senses import Senses
 from pilot.core.element import CONTAINER_ROLES, Element, Snapshot, Window
 from pilot.core.geometry import Box, Point, Viewport
 from pilot.core.picture import Picture
+from pilot.core.result import Outcome
 from pilot.core.target import Target
 from pilot.grounding.description import find_described
 from pilot.grounding.vision import VisionGrounder
@@ -58,7 +59,7 @@ class Spot:
 
 
 class Aimer:
-    def __init__(self, senses: Senses, vision: VisionGrounder | None):
+    def __init__(self, senses: Senses, vision: VisionGrounder | None = None):
         self.view = View()
         self.expecting_until = 0.0
         """Until then, a described target that is missing may still be on its way from the last action."""
@@ -66,7 +67,7 @@ class Aimer:
         self._senses = senses
         self._vision = vision
 
-    async def find(self, aims: list[Aim]) -> tuple[Observation, list[Spot]]:
+    async def find(self, aims: list[Aim], action: Action | None = None) -> tuple[Observation, list[Spot]]:
         """Spots that all hold for the returned observation. Raises `RefusedError` rather than guess."""
         described = [aim.description for aim in aims if aim.description]
         if described:
@@ -84,6 +85,9 @@ class Aimer:
         # Reading pixels or asking a model takes time, in which the screen may have changed.
         live = await self._senses.look()
         return live, [self._point_again(spot.point, seen, live) for spot in spots]
+
+    async def learn(self, action: Action, before: Observation, spots: list[Spot], outcome: Outcome) -> None:
+        """Told how each action went that was aimed from here."""
 
     def element_seen(self, number: int) -> tuple[Element, Snapshot]:
         seen = self.view.snapshot

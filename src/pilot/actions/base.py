@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, model_validator
 
+from pilot.actions.commits import is_commit
 from pilot.core.errors import PilotError
 from pilot.core.geometry import Point
 from pilot.core.picture import Picture
@@ -24,6 +25,13 @@ if TYPE_CHECKING:
 
 class RefusedError(PilotError):
     """The action was not carried out, and no input was sent."""
+
+
+class Detour(Exception):
+    """An action's target cannot be found, and another action leads to the same end."""
+
+    def __init__(self, action: Action):
+        self.action = action
 
 
 def _whole_number(value: Any) -> Any:
@@ -109,6 +117,20 @@ class Action(BaseModel, ABC):
     def filled(self, values: Values) -> Self:
         """A copy with `{name}` substituted in each text."""
         return self.model_copy(update={name: values.fill(it) for name, it in self if isinstance(it, str)})
+
+    @property
+    def application(self) -> str:
+        """The application that it works in, if that is not the one under its target."""
+        return ""
+
+    @property
+    def output(self) -> str | None:
+        """The name under which it adds to the outputs."""
+        return None
+
+    def commits(self, target: Target | None) -> bool:
+        """Whether it writes something. `target` is what it is aimed at, or else what has the focus."""
+        return is_commit(self.verb, self.arguments, target)
 
     async def risk(self, attempt: Attempt) -> str | None:
         """What makes it need approval, if anything does, as the rest of a sentence that starts with "It"."""

@@ -69,6 +69,10 @@ class Reading(Targeted):
         target = super().name_positional(values[:-1])
         return target | {"name": values[-1]} if values and target is not None else target
 
+    @property
+    def output(self) -> str:
+        return self.name
+
 
 class Read(Reading):
     """Put the whole text of a target, or else of the active window, in the outputs. Later actions may use {name}."""

@@ -9,8 +9,7 @@ from typing import Any
 
 from pilot.actions.aiming import Aimer, Spot, View
 from pilot.actions.attempt import Attempt
-from pilot.actions.base import Action, Effect, RefusedError
-from pilot.actions.commits import is_commit
+from pilot.actions.base import Action, Detour, Effect, RefusedError
 from pilot.actions.focus_guard import FocusGuard
 from pilot.actions.person import Person
 from pilot.actions.senses import Senses
@@ -20,7 +19,6 @@ from pilot.core.events import ActionCall, ActionFinished, ActionStarted, EventSt
 from pilot.core.result import ActionResult
 from pilot.core.settings import ExecutionSettings
 from pilot.desktop.protocol import Desktop
-from pilot.grounding.vision import VisionGrounder
 from pilot.perception.matcher import target_of
 from pilot.perception.observation import Observation
 from pilot.perception.observer import Observer
@@ -62,14 +60,14 @@ class Performer:
         settings: ExecutionSettings,
         person: Person,
         values: Values,
-        vision: VisionGrounder | None = None,
+        aimer_for: Callable[[Senses], Aimer] = Aimer,
         *,
         brisk: bool = False,
     ):
         self.senses = Senses(desktop, observer, events, settings, brisk=brisk)
         self.guard: Guard | None = None
         """Sees each action last, before it is on record, and may raise `RefusedError`."""
-        self.aimer = Aimer(self.senses, vision)
+        self.aimer = aimer_for(self.senses)
         self.values = values
         self._desktop = desktop
         self._events = events
@@ -94,11 +92,15 @@ class Performer:
             if action.needs_focus and not call.targets and (focused := attempt.before.focused):
                 call.focus = target_of(focused, attempt.before.snapshot)
             aimed_at = call.targets[0] if call.targets else call.focus
-            call.commit = cue.commit if cue else is_commit(call.name, call.arguments, aimed_at)
+            call.commit = cue.commit if cue else written.commits(aimed_at)
             if self.guard:
                 await self.guard(call, attempt)
             self._events.emit(ActionStarted(**_fields_of(call)))
             effect = await self._carry_out(action, attempt)
+        except Detour as detour:
+            taken = await self.perform(detour.action)
+            detail = f"Its target was not found, so {detour.action} was used instead. {taken.effect.detail}"
+            return Performed(written, replace(taken.effect, detail=detail.strip()))
         except (RefusedError, InputRefusedError) as refusal:
             return self.report(written, Effect("refused", str(refusal)), call)
         except NeedsPersonError as error:
@@ -106,6 +108,8 @@ class Performer:
             raise
         if effect.spots:
             call = await self._aimed(call, attempt.now, list(effect.spots))
+        if not cue:
+            await self.aimer.learn(action, attempt.before, attempt.spots, effect.outcome)
         if action.sends_input:
             self._focus.follow(action, attempt)
             self.aimer.acted_since_view = True
@@ -157,7 +161,7 @@ class Performer:
             if cue:
                 live, spots = await cue.find()
             elif action.uses_screen or self.senses.latest is None:
-                live, spots = await self.aimer.find(action.aims())
+                live, spots = await self.aimer.find(action.aims(), action)
             else:
                 live, spots = self.senses.latest, []
             if action.sends_input and not cue:

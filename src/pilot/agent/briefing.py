@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
@@ -23,6 +23,9 @@ from pilot.perception.marks import as_jpeg, marked
 from pilot.perception.observation import Observation
 from pilot.perception.wording import quoted
 
+Adviser = Callable[[Observation], Awaitable[list[str]]]
+"""Says what the model should know on a screen. Each text is told once in a conversation."""
+
 
 @dataclass(frozen=True)
 class Assignment:
@@ -34,6 +37,8 @@ class Assignment:
     is_first_of_many: bool = False
     """Its actions are to be replayed for other values."""
     playbooks: Sequence[str] = ()
+    blueprint: str = ""
+    advisers: Sequence[Adviser] = ()
 
 
 class Briefing:
@@ -64,9 +69,13 @@ class Briefing:
             given=[f"{{{name}}} = {quoted(it, 2000)}" for name, it in self._assignment.values.items()],
             is_first_of_many=self._assignment.is_first_of_many,
             playbooks=self._assignment.playbooks,
+            blueprint=self._assignment.blueprint,
             memory=self._memory,
             history=self._memory.history(),
         )
+
+    async def advice(self, observation: Observation) -> list[str]:
+        return [text for adviser in self._assignment.advisers for text in await adviser(observation)]
 
     def viewport(self, observation: Observation) -> Viewport:
         return Viewport.fitting(observation.size, parse_size(self._settings.perception.max_image_size))

@@ -24,11 +24,16 @@ class Conversation:
         self._opening = opening
         self._settings = settings
         self._messages: list[Message] = []
+        self._advised: set[str] = set()
 
-    def extended(self, outcomes: Sequence[Part], news: Sequence[Part]) -> list[Message]:
-        """Add a turn. A fresh conversation needs no `outcomes`, because its opening tells them."""
-        longer = [*self._messages, UserMessage([*outcomes, *news])]
-        self._messages = longer if self._messages and self._fits(longer) else [UserMessage([self._opening(), *news])]
+    def extended(self, outcomes: Sequence[Part], news: Sequence[Part], advice: Sequence[str] = ()) -> list[Message]:
+        """Add a turn. A fresh conversation needs no `outcomes`, because its opening tells them, but all `advice`."""
+        longer = [*self._messages, UserMessage([*outcomes, *(it for it in advice if it not in self._advised), *news])]
+        if self._messages and self._fits(longer):
+            self._messages = longer
+        else:
+            self._messages, self._advised = [UserMessage([self._opening(), *advice, *news])], set()
+        self._advised.update(advice)
         return list(self._messages)
 
     def add(self, reply: Reply) -> None:

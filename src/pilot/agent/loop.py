@@ -90,7 +90,9 @@ class Agent:
     async def _decide(self, observation: Observation, notes: Sequence[str]) -> tuple[Reply, Decision]:
         await self.performer.senses.keep(observation)
         screen = await self.briefing.screen(observation, self.events.step, self._zooms)
-        messages = self._conversation.extended(self._outcomes, [*notes, *screen])
+        messages = self._conversation.extended(
+            self._outcomes, [*notes, *screen], await self.briefing.advice(observation)
+        )
         reply = await self.llm.complete(messages, system=self.briefing.system, tools=self.briefing.tools)
         self._conversation.add(reply)
         decision = decision_in(reply, self.registry, observation.snapshot)

@@ -81,7 +81,7 @@ def locate(
     as_json: flags.AsJson = False,
 ) -> None:
     """Print the point of the one element that fits a description."""
-    from pilot.client.engine import NotLocatedError
+    from pilot.client.locating import NotLocatedError
     from pilot.recording.wording import plain
 
     try:

@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from pilot.cli import bench, cu, demo, desktops, doctor, hands, playbooks, runs, tasks, teach
+from pilot.cli import bench, cu, demo, desktops, doctor, hands, mcp, memory, playbooks, runs, serve, tasks, teach
 from pilot.cli.terminal import STOPPED, is_verbose, print_json
 from pilot.core.errors import PilotError, UsageError
 
@@ -24,10 +24,12 @@ app = typer.Typer(
 )
 for command in (tasks.run, tasks.resume, demo.demo, doctor.doctor, hands.observe, hands.act, hands.locate):
     app.command()(command)
-app.command()(teach.teach)
+for front in (teach.teach, serve.serve, mcp.mcp):
+    app.command()(front)
 app.add_typer(playbooks.app, name="playbook")
 app.add_typer(desktops.app, name="desktop")
 app.add_typer(runs.app, name="runs")
+app.add_typer(memory.app, name="memory")
 app.add_typer(cu.app, name="cu")
 app.add_typer(bench.app, name="bench")
 

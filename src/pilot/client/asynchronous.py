@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Self, Unpack
 
 from pilot.client.base import BasePilot, limits
-from pilot.client.engine import Location
+from pilot.client.locating import Location
 from pilot.client.options import PathLike, RunArguments, run_options
 from pilot.core.result import ActionResult, RunResult
 from pilot.desktop.viewer import Viewer

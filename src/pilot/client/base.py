@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from pilot.actions.controls import Controls
 from pilot.actions.custom import tools_of
 from pilot.actions.person import Ask
 from pilot.client.engine import Engine
@@ -87,6 +88,11 @@ class BasePilot:
             [_guarded(on_event)] if on_event else [],
         )
         self._engine = Engine(workshop, record, replay)
+
+    @property
+    def controls(self) -> Controls:
+        """Pauses, steers and stops the run that is under way, from any thread."""
+        return self._engine.workshop.controls
 
 
 def limits(max_steps: int | None, max_cost: float | None, timeout: float | None) -> dict[str, float | None]:

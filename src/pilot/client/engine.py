@@ -4,24 +4,22 @@ from __future__ import annotations
 
 import asyncio
 import os
-import time
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
-from pilot.actions.aiming import Aimer, View, why_not_found
+from pilot.actions.aiming import View
 from pilot.actions.base import Action
 from pilot.actions.person import Person
-from pilot.actions.senses import Senses
 from pilot.actions.values import Values
+from pilot.client.locating import Location, locate
 from pilot.client.options import Earlier, PathLike, RunOptions, channels_for, checked_task
 from pilot.client.seat import Seat, recording_path
 from pilot.client.turns import Turns
 from pilot.client.workshop import Workshop
 from pilot.core.config import changed_settings, overridden
-from pilot.core.element import Element
-from pilot.core.errors import NeedsPersonError, PilotError, UsageError
+from pilot.core.errors import NeedsPersonError, UsageError
 from pilot.core.events import EventStream, PersonNeeded, RunStarted
 from pilot.core.home import pilot_home
 from pilot.core.result import ActionResult, RunResult
@@ -29,27 +27,9 @@ from pilot.core.settings import Settings
 from pilot.desktop.viewer import Viewer
 from pilot.perception.changes import changes_between
 from pilot.perception.observation import Observation
-from pilot.storage.runs import RunStore, new_run_id
+from pilot.storage.runs import RunStore
 
 RESUMABLE = ("halted", "stopped")
-
-
-@dataclass(frozen=True)
-class Location:
-    x: int
-    y: int
-    confidence: float
-    layer: str
-    cost_usd: float
-    latency_ms: float
-
-
-class NotLocatedError(PilotError):
-    """No element fits a description, or several do."""
-
-    def __init__(self, reason: str, candidates: Sequence[Element]):
-        super().__init__(reason)
-        self.candidates = tuple(candidates)
 
 
 class Engine:
@@ -67,7 +47,7 @@ class Engine:
         options.learns = (is_live or bool(replay)) and not recording_path(self.workshop.desktop_options.desktop)
         with RunStore(pilot_home()) as store:
             settings = overridden(self.workshop.settings, limits)
-            return await self._execute(new_run_id(), checked_task(task), options, settings, store)
+            return await self._execute(store.unused_id(options.run_id), checked_task(task), options, settings, store)
 
     async def run_playbook(
         self,
@@ -80,7 +60,8 @@ class Engine:
         options.playbook, options.use_model, options.replay = os.fspath(playbook), use_model, True
         options.values = {name: str(it) for name, it in (values or {}).items()}
         with RunStore(pilot_home()) as store:
-            return await self._execute(new_run_id(), "", options, overridden(self.workshop.settings, limits), store)
+            settings = overridden(self.workshop.settings, limits)
+            return await self._execute(store.unused_id(options.run_id), "", options, settings, store)
 
     async def save_playbook(self, run: str, name: str, params: Mapping[str, object] | None, check: str | None) -> str:
         from pilot.client.saving import save_playbook
@@ -131,7 +112,7 @@ class Engine:
                 with store.claim(run_id):
                     if earlier and len(store.events(run_id, elements=False)) != len(earlier.events):
                         raise UsageError(f"Run {run_id} has just been resumed by another command.")
-                    return await run.execute(work)
+                    return await run.govern(work)
 
     async def observe(self) -> Observation:
         seat = await self._ready_seat()
@@ -167,15 +148,7 @@ class Engine:
         return results
 
     async def locate(self, description: str) -> Location:
-        seat = await self._ready_seat()
-        started = time.perf_counter()
-        senses = Senses(seat.desktop, self.workshop.observer(seat), EventStream(), self.workshop.settings.execution)
-        observation = await senses.look()
-        found = await Aimer(senses, None).described(description, observation)
-        if found.one is None:
-            raise NotLocatedError(why_not_found(description, found, observation.snapshot), found.found or found.near)
-        milliseconds = round(1000 * (time.perf_counter() - started), 1)
-        return Location(*found.one.box.center, found.one.confidence, found.one.source, 0.0, milliseconds)
+        return await locate(self.workshop, await self._ready_seat(), description)
 
     async def view(self, control: bool) -> Viewer:
         self._viewers.append(Viewer((await self.workshop.seat()).info, control=control))

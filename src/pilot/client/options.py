@@ -58,6 +58,7 @@ class RunArguments(TypedDict, total=False):
     out: PathLike | None
     junit: PathLike | None
     on_finish: str | None
+    run_id: str | None
 
 
 class RunOptions(BaseModel):
@@ -87,6 +88,8 @@ class RunOptions(BaseModel):
     out: str | None = None
     junit: str | None = None
     on_finish: str | None = None
+    run_id: str | None = Field(default=None, exclude=True)
+    """The caller's choice, for one who has to name the run before it starts."""
 
 
 def run_options(check: str | None, verify: str | None, given: RunArguments) -> RunOptions:
@@ -109,6 +112,7 @@ def run_options(check: str | None, verify: str | None, given: RunArguments) -> R
         out=out or None,
         junit=junit or None,
         on_finish=on_finish,
+        run_id=given.get("run_id"),
     )
 
 

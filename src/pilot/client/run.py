@@ -12,7 +12,7 @@ from pilot.actions.person import Person
 from pilot.actions.values import Values
 from pilot.agent.loop import RunEnded
 from pilot.agent.memory import WorkingMemory
-from pilot.client import aftermath
+from pilot.client import aftermath, recall
 from pilot.client.options import Earlier, RunOptions, told_values
 from pilot.client.seat import Seat
 from pilot.client.workshop import Workshop
@@ -99,6 +99,18 @@ class Run:
     def how_to_resume(self, flags: str = "") -> str:
         return f"Go on with: pilot resume {(self.parent or self).id}{flags}"
 
+    async def govern(self, work: Work) -> RunResult:
+        """`execute`, under the controls. A stop is not the caller's own cancellation, so it gives a result."""
+        controls, caller = self.workshop.controls, asyncio.current_task()
+        execution = asyncio.ensure_future(self.execute(work))
+        with controls.governing(execution):
+            try:
+                return await execution
+            except asyncio.CancelledError:
+                if not controls.was_stopped or (caller and caller.cancelling()):
+                    raise
+        return self.store.result(self.id)
+
     async def execute(self, work: Work) -> RunResult:
         """If it is cancelled, the run is stored as stopped before the cancellation goes on."""
         started = time.monotonic() - self.earlier.seconds
@@ -178,6 +190,7 @@ class Run:
             for problem in await asyncio.to_thread(aftermath.write_files, result, self.options, self.sheet):
                 self.notice(problem)
         self.events.emit(RunFinished(result=result))
+        await recall.memorise(self, result)
         if has_report:
             await asyncio.to_thread(write_report, self.store, self.id)
         if self.parent is None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+from functools import partial
 
 import PIL.Image
 
@@ -12,6 +13,8 @@ from pilot.actions.registry import Registry
 from pilot.actions.values import Values
 from pilot.agent.briefing import Assignment, Briefing
 from pilot.agent.loop import Agent, RunEnded
+from pilot.bridges.offers import offers
+from pilot.client import recall
 from pilot.client.run import Run
 from pilot.core.config import overridden
 from pilot.core.settings import Settings
@@ -38,6 +41,8 @@ async def think(run: Run, actions: Registry, playbooks: list[str], notes: list[s
         run.told_values,
         is_first_of_many=run.parent is not None and run.options.replay,
         playbooks=playbooks,
+        blueprint=await recall.blueprint(run),
+        advisers=[partial(offers, run.seat.desktop, run.settings.bridges), partial(recall.warnings, run)],
     )
     channels = [*filter(None, [check_of(run)])]
     visual = [visual_check(run, await _first_screen(run, performer))] if "visual" in run.options.verify else []

@@ -5,27 +5,33 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from functools import cached_property, partial
+from typing import Any, TypeVar, cast
 
 from pilot.actions.builtin import DESKTOP_ACTIONS
+from pilot.actions.controls import Controls
 from pilot.actions.custom import action_for
 from pilot.actions.performer import Performer
 from pilot.actions.person import Ask, Person
 from pilot.actions.registry import Registry
 from pilot.actions.values import Values
 from pilot.agent.mind import AGENT_ACTIONS
+from pilot.bridges.action import bridge_actions
+from pilot.client.locating import aimer_for
 from pilot.client.options import DesktopOptions
 from pilot.client.seat import Seat, commands_to_open, take_seat
 from pilot.core.config import load_variables
 from pilot.core.errors import UsageError
 from pilot.core.events import EventStream, Subscriber
+from pilot.core.home import pilot_home
 from pilot.core.secrets import Secrets
-from pilot.core.settings import Settings, parse_size
+from pilot.core.settings import Settings
 from pilot.desktop.spec import Share
-from pilot.grounding.vision import VisionGrounder
 from pilot.llm import LLM
 from pilot.perception.observer import Observer
+from pilot.storage.database import Tables
+
+T = TypeVar("T", bound=Tables)
 
 
 @dataclass
@@ -39,13 +45,23 @@ class Workshop:
     subscribers: Sequence[Subscriber]
 
     def __post_init__(self) -> None:
-        self.actions = Registry([*DESKTOP_ACTIONS, *map(action_for, self.tools)])
+        self.actions = Registry(
+            [*DESKTOP_ACTIONS, *bridge_actions(self.settings.bridges), *map(action_for, self.tools)]
+        )
         self.agent_actions = Registry([*self.actions, *AGENT_ACTIONS])
         self.has_worked = self._has_opened = False
         self._unopened = commands_to_open(self.desktop_options)
         self._seat: Seat | None = None
         self._observers: dict[bool, Observer] = {}
         self._seating = asyncio.Lock()
+        self._tables: dict[type[Tables], Any] = {}
+        self.controls = Controls()
+
+    def tables(self, kind: type[T]) -> T:
+        """One connection of each kind, which lasts until this is closed."""
+        if kind not in self._tables:
+            self._tables[kind] = kind(pilot_home())
+        return cast(T, self._tables[kind])
 
     async def seat(self) -> Seat:
         async with self._seating:
@@ -112,19 +128,18 @@ class Workshop:
         *,
         brisk: bool = False,
     ) -> Performer:
-        vision = None
-        # A reasoning model that sees the screen can give a point itself, at no further cost.
-        if llm and (self.settings.llm.grounding_model or self.settings.llm.text_only):
-            vision = VisionGrounder(llm, self.settings.grounding, parse_size(self.settings.perception.max_image_size))
+        aimer = partial(aimer_for, self, events, llm)
         observer = self.observer(seat, widgets=brisk)
         return seat.performer(
-            seat.desktop, observer, events, self.settings.execution, person, values, vision, brisk=brisk
+            seat.desktop, observer, events, self.settings.execution, person, values, aimer, brisk=brisk
         )
 
     async def close(self) -> None:
         try:
             await self._leave_seat()
         finally:
+            while self._tables:
+                self._tables.popitem()[1].close()
             await self.llm.aclose()
 
     async def _leave_seat(self) -> None:

@@ -134,6 +134,14 @@ class SpanEnded(BaseEvent):
     seconds: float
 
 
+class Evidence(BaseModel):
+    """One thing that a channel looked at, and what it found."""
+
+    subject: str
+    found: str = ""
+    passed: bool | None = None
+
+
 class Verified(BaseEvent):
     kind: Literal["verified"] = "verified"
     channel: str
@@ -141,6 +149,56 @@ class Verified(BaseEvent):
     """None when the channel could not tell."""
     reason: str
     observation: str | None = None
+    evidence: list[Evidence] = []
+    code: str = ""
+    """The script channel's check."""
+    values: dict[str, str] = {}
+    """What that check was given."""
+
+
+class LayerTry(BaseModel):
+    layer: str
+    outcome: Literal["found", "none", "ambiguous", "stale"]
+    """`stale`: it proposed a place that the live screen did not bear out."""
+    latency_ms: float = 0.0
+    cost_usd: float | None = 0.0
+
+
+class Grounded(BaseEvent):
+    """A description went through the cascade."""
+
+    kind: Literal["grounded"] = "grounded"
+    description: str
+    tries: list[LayerTry] = []
+    """The layers that were asked, in order."""
+    layer: str | None = None
+    """The one that answered. None if nothing was found, or several things were."""
+    point: Point | None = None
+    confidence: float = 0.0
+
+
+class Paused(BaseEvent):
+    """Pilot has let go of the mouse and keyboard, or has taken them back."""
+
+    kind: Literal["paused"] = "paused"
+    paused: bool
+
+
+class Told(BaseEvent):
+    """A person's message has been taken up, and goes to the model with its next screen."""
+
+    kind: Literal["told"] = "told"
+    text: str
+
+
+class Reflected(BaseEvent):
+    """A remark on the work so far."""
+
+    kind: Literal["reflected"] = "reflected"
+    source: Literal["narrator", "reflection", "judge", "candidates", "manager", "popups", "code_agent"]
+    text: str
+    rating: int | None = None
+    """The live judge's, from 1 to 5."""
 
 
 class Noticed(BaseEvent):
@@ -188,7 +246,8 @@ class RunFinished(BaseEvent):
 
 Event = Annotated[
     RunStarted | Observed | ModelCalled | Decided | ActionStarted | ActionFinished | PersonNeeded | SpanEnded
-    | Verified | Noticed | Repaired | Replayed | Saved | RowFinished | RunFinished,
+    | Verified | Noticed | Repaired | Replayed | Saved | RowFinished | RunFinished | Grounded | Paused | Told
+    | Reflected,
     Field(discriminator="kind"),
 ]  # fmt: skip
 Subscriber = Callable[[Event], None]

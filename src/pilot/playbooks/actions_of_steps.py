@@ -8,7 +8,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from pilot.actions.base import Action
-from pilot.actions.commits import is_commit
 from pilot.actions.registry import Registry
 from pilot.actions.text_form import ActionSyntaxError, parse_call
 from pilot.core.errors import UsageError, suggestion
@@ -50,7 +49,7 @@ def writes(step: Do, registry: Registry) -> bool:
         described = str(action.arguments.get("description") or "").removeprefix("the ")
         role = "textbox" if action.verb == "type" else "button"
         target = Target(role=role, name=described, box=Box(0, 0, 0, 0)) if described and not mark else None
-    return is_commit(action.verb, action.arguments, target)
+    return action.commits(target)
 
 
 def may_write(step: Step, registry: Registry) -> bool:
@@ -179,5 +178,5 @@ def _check_step(step: Step, registry: Registry, known: set[str]) -> None:
         # Typed text may hold braces of its own. A near miss of a known name is a slip.
         if name.partition(".")[0] not in known and (hint := suggestion(name, known, likeness=0.8)):
             raise UsageError(f"{{{name}}} is not a parameter or an output.{hint}")
-    if action.verb in ("read", "read_table"):
-        known.add(str(action.arguments["name"]))
+    if action.output:
+        known.add(action.output)

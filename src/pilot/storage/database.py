@@ -12,54 +12,12 @@ from typing import Self
 from pilot.core.errors import PilotError, UsageError
 from pilot.core.home import private_folder
 from pilot.storage.files import create_private
+from pilot.storage.schema import episodes, playbooks, runs, sightings, tasks
 
-_APPLICATION_ID = int.from_bytes(b"Pilo")
 _BUSY_SECONDS = 30.0
 
-# Entry N takes a file from format N to N + 1. Released entries never change.
-_MIGRATIONS = (
-    (
-        f"PRAGMA application_id = {_APPLICATION_ID}",
-        "CREATE TABLE runs (id TEXT PRIMARY KEY, parent_id TEXT, started_at REAL NOT NULL)",
-        "CREATE INDEX runs_by_start ON runs (started_at)",
-        """CREATE TABLE events (
-            id INTEGER PRIMARY KEY AUTOINCREMENT,
-            run_id TEXT NOT NULL REFERENCES runs ON DELETE CASCADE,
-            kind TEXT NOT NULL,
-            at REAL NOT NULL,
-            body TEXT NOT NULL,
-            elements BLOB
-        )""",
-        "CREATE INDEX events_by_run ON events (run_id, kind)",
-        """CREATE TABLE run_images (
-            run_id TEXT NOT NULL REFERENCES runs ON DELETE CASCADE,
-            digest TEXT NOT NULL,
-            PRIMARY KEY (run_id, digest)
-        ) WITHOUT ROWID""",
-        "CREATE INDEX run_images_by_digest ON run_images (digest)",
-    ),
-    (
-        "CREATE INDEX runs_by_parent ON runs (parent_id)",
-        """CREATE TABLE playbooks (
-            name TEXT NOT NULL,
-            version INTEGER NOT NULL,
-            text TEXT NOT NULL,
-            note TEXT NOT NULL,
-            run_id TEXT,
-            at REAL NOT NULL,
-            PRIMARY KEY (name, version)
-        )""",
-        "CREATE TABLE learned_tasks (name TEXT PRIMARY KEY, task TEXT NOT NULL, replays INTEGER NOT NULL)",
-        "CREATE INDEX learned_tasks_by_task ON learned_tasks (task)",
-        "CREATE TABLE approvals (name TEXT NOT NULL, step TEXT NOT NULL, PRIMARY KEY (name, step)) WITHOUT ROWID",
-        """CREATE TABLE journal (
-            job TEXT NOT NULL,
-            row TEXT NOT NULL,
-            entry TEXT NOT NULL,
-            PRIMARY KEY (job, row)
-        ) WITHOUT ROWID""",
-    ),
-)
+# Entry N takes a file from format N to N + 1.
+_MIGRATIONS = (runs.FORMAT_1, playbooks.FORMAT_2, (*episodes.FORMAT_3, *sightings.FORMAT_3, *tasks.FORMAT_3))
 FORMAT = len(_MIGRATIONS)
 
 
@@ -155,7 +113,7 @@ def _format_of(connection: sqlite3.Connection, path: Path) -> int:
     found, application, tables = connection.execute(
         "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_user_version, pragma_application_id"
     ).fetchone()
-    if application != _APPLICATION_ID and (found or application or tables):
+    if application != runs.APPLICATION_ID and (found or application or tables):
         raise UsageError(f"{path} is another program's database. Move it aside, or set PILOT_HOME to another folder.")
     if found > FORMAT:
         raise UsageError(

@@ -50,6 +50,11 @@ class RunStore(database.Tables):
         with closing(lock):
             yield
 
+    def unused_id(self, wanted: str | None) -> str:
+        if wanted is not None and (wanted == "last" or self._ids("SELECT id FROM runs WHERE id = ?", _checked(wanted))):
+            raise UsageError(f"The run id {wanted} is taken. Choose another.")
+        return wanted or new_run_id()
+
     def forget_claim(self, run_id: str) -> None:
         """For a run that nobody can claim again, so that a batch does not leave a file for each row."""
         self._lock_path(run_id).unlink(missing_ok=True)

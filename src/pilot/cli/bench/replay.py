@@ -1,4 +1,4 @@
-"""`pilot bench`."""
+"""`pilot bench replay`."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ import typer
 from typer import Option
 
 from pilot.cli import flags
+from pilot.cli.bench.tables import print_tables, verdict_table
 from pilot.cli.terminal import print_json, run_until_signalled
 
 if TYPE_CHECKING:
@@ -18,17 +19,6 @@ if TYPE_CHECKING:
     from rich.table import Table
 
     from pilot.bench.replay.results import ReplayReport, Trial
-    from pilot.bench.results import Report, Verdict
-
-app = typer.Typer(help="Measure Pilot on this machine.", no_args_is_help=True)
-
-
-class Measure(StrEnum):
-    COLD = "cold"
-    CHANGE = "change"
-    ACTIONS = "actions"
-    LENGTH = "length"
-    STEPS = "steps"
 
 
 class ReplayMeasure(StrEnum):
@@ -37,35 +27,6 @@ class ReplayMeasure(StrEnum):
     ROWS = "rows"
 
 
-class SceneName(StrEnum):
-    MOUSEPAD = "mousepad"
-    CALC = "calc"
-    CHROMIUM = "chromium"
-
-
-@app.command()
-def perception(
-    measure: Annotated[list[Measure] | None, Option(help="Only this measure. May be repeated.")] = None,
-    scene: Annotated[list[SceneName] | None, Option(help="Only this scene. May be repeated.")] = None,
-    repeats: Annotated[int, Option(min=1, max=100, metavar="N", help="Timed reads by each reader.")] = 5,
-    actions: Annotated[int, Option(min=1, metavar="N", help="Actions, over all scenes.")] = 200,
-    steps: Annotated[int, Option(min=1, metavar="N", help="Steps of the long run.")] = 1000,
-    cua_driver: Annotated[Path | None, Option(metavar="DIR", help="A folder that cua-driver is installed in.")] = None,
-    as_json: flags.AsJson = False,
-) -> None:
-    """Time Pilot's reading of real applications against other readers, and say which targets it meets."""
-    from pilot.bench import perception as suite
-
-    measures, scenes = list(measure or Measure), list(dict.fromkeys(scene or SceneName))
-    plan = suite.Plan(measures, scenes, repeats, actions, steps, cua_driver and cua_driver.resolve())
-    report = run_until_signalled(suite.measure(plan, lambda text: typer.echo(f"{text}...", err=True)))
-    if as_json:
-        print_json(report.model_dump())
-    else:
-        _show(report)
-
-
-@app.command()
 def replay(
     measure: Annotated[list[ReplayMeasure] | None, Option(help="Only this measure. May be repeated.")] = None,
     job: Annotated[list[str] | None, Option(metavar="NAME", help="Only this job. May be repeated.")] = None,
@@ -104,7 +65,7 @@ def _show_replay(report: ReplayReport) -> None:
         counts = (batch.rows, batch.kills, batch.tally.stored, len(batch.tally.reported))
         costs = (sum(batch.model_calls.values()), batch.row_ms, batch.megabytes)
         batches.add_row(*(f"{figure:,.0f}" for figure in (*counts, *costs)))
-    _print(_by_case(report.trials), _by_job(report.trials), paces, batches, _verdicts(report.verdicts))
+    print_tables(_by_case(report.trials), _by_job(report.trials), paces, batches, verdict_table(report.verdicts))
     print(f"{report.machine}. It took {report.seconds:.0f} s.")
 
 
@@ -130,42 +91,3 @@ def _by_job(trials: Sequence[Trial]) -> Table:
         false = sum(it.falsely_successful for it in own)
         table.add_row(job, "doable" if doable else "must halt", *map(str, (*counts, false)))
     return table
-
-
-def _verdicts(verdicts: Sequence[Verdict]) -> Table:
-    from rich.table import Table
-    from rich.text import Text
-
-    table = Table("Measure", "Scene", "Target", "Figure", "Result", box=None)
-    for it in verdicts:
-        table.add_row(
-            it.measure, it.scene, it.target, Text(it.figure), {True: "met", False: "MISSED", None: "skipped"}[it.met]
-        )
-    return table
-
-
-def _print(*tables: Table) -> None:
-    from rich.console import Console
-
-    console = Console(width=None if Console().is_terminal else 120)
-    for table in tables:
-        if table.rows:
-            console.print(table, "")
-
-
-def _show(report: Report) -> None:
-    from rich.table import Column, Table
-
-    from pilot.recording.wording import plain
-
-    figures = (Column(it, justify="right") for it in ("Median ms", "Worst ms", "n", "Complete"))
-    timings = Table("Measure", "Scene", "Reader", *figures, box=None)
-    for it in report.timings:
-        times = f"{it.median_ms:,.1f}", f"{it.worst_ms:,.1f}"
-        timings.add_row(it.measure, it.scene, it.reader, *times, str(it.samples), f"{it.found}/{it.expected}")
-    _print(timings, _verdicts(report.verdicts))
-    for line in report.stale:
-        print(plain(f"Stale: {line}"))
-    for name, fix in report.skipped.items():
-        print(f"Skipped {name}. {fix}")
-    print(f"{report.machine}. It took {report.seconds:.0f} s.")

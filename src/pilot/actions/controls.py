@@ -1,0 +1,72 @@
+"""Pause, steer and stop the work from outside it."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+from collections import deque
+from collections.abc import Iterator
+from typing import Any
+
+from pilot.core.events import EventStream, Paused, Told
+
+
+class Controls:
+    """`pause`, `proceed`, `tell` and `stop` may be called from any thread."""
+
+    def __init__(self) -> None:
+        self.is_paused = False
+        """A pause has been asked for. A `Paused` event says when it has begun."""
+        self.was_stopped = False
+        self._messages: deque[str] = deque()
+        self._work: asyncio.Future[Any] | None = None
+        self._changed = asyncio.Event()
+
+    def pause(self) -> None:
+        """Let go of the mouse and keyboard after the action that is under way."""
+        self.is_paused = True
+
+    def proceed(self) -> None:
+        self.is_paused = False
+        if work := self._work:
+            work.get_loop().call_soon_threadsafe(self._changed.set)
+
+    def tell(self, text: str) -> None:
+        """Give the model a message with its next screen."""
+        self._messages.append(text)
+
+    def stop(self) -> None:
+        """End all input at once. The run under way, if there is one, returns as `stopped` and can be resumed."""
+        if (work := self._work) and not self.was_stopped:
+            self.was_stopped = True
+            work.get_loop().call_soon_threadsafe(work.cancel)
+
+    @property
+    def has_messages(self) -> bool:
+        return bool(self._messages)
+
+    @contextlib.contextmanager
+    def governing(self, work: asyncio.Future[Any]) -> Iterator[None]:
+        self._work, self.was_stopped, self._changed = work, False, asyncio.Event()
+        try:
+            yield
+        finally:
+            self._work, self.is_paused = None, False
+            self._messages.clear()
+
+    async def waited(self, events: EventStream) -> bool:
+        """Sit out a pause. True if there was one, in which a person may have changed anything."""
+        if not (self.is_paused and self._work):
+            return False
+        events.emit(Paused(paused=True))
+        while self.is_paused:
+            await self._changed.wait()
+            self._changed.clear()
+        events.emit(Paused(paused=False))
+        return True
+
+    def messages(self, events: EventStream) -> list[str]:
+        taken = [self._messages.popleft() for _ in range(len(self._messages))]
+        for text in taken:
+            events.emit(Told(text=text))
+        return taken

@@ -1,0 +1,1 @@
+"""Edit the document that is open on screen through its application's own interface."""

@@ -1,0 +1,17 @@
+"""`pilot bench`."""
+
+import typer
+
+from pilot.cli.bench import bridges, grounding, memory, perception, replay, server, verify
+
+app = typer.Typer(help="Measure Pilot on this machine.", no_args_is_help=True)
+for suite in (
+    perception.perception,
+    replay.replay,
+    verify.verify,
+    grounding.grounding,
+    memory.memory,
+    bridges.bridges,
+    server.server,
+):
+    app.command()(suite)

@@ -1,0 +1,5 @@
+"""`pilot bench bridges`."""
+
+
+def bridges() -> None:
+    raise NotImplementedError

@@ -1,0 +1,5 @@
+"""`pilot bench grounding`."""
+
+
+def grounding() -> None:
+    raise NotImplementedError

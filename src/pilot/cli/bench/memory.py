@@ -1,0 +1,5 @@
+"""`pilot bench memory`."""
+
+
+def memory() -> None:
+    raise NotImplementedError

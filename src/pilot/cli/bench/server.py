@@ -1,0 +1,5 @@
+"""`pilot bench server`."""
+
+
+def server() -> None:
+    raise NotImplementedError

@@ -1,0 +1,5 @@
+"""`pilot bench verify`."""
+
+
+def verify() -> None:
+    raise NotImplementedError

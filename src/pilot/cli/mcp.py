@@ -1,0 +1,5 @@
+"""`pilot mcp`."""
+
+
+def mcp() -> None:
+    raise NotImplementedError

@@ -1,0 +1,5 @@
+"""`pilot serve`."""
+
+
+def serve() -> None:
+    raise NotImplementedError

@@ -1,0 +1,36 @@
+"""Every setting and its default. `config/operator.yaml` is generated from their descriptions."""
+
+from __future__ import annotations
+
+from pydantic import Field
+
+from pilot.core.settings.api import ApiSettings as ApiSettings
+from pilot.core.settings.bridges import BridgeSettings as BridgeSettings
+from pilot.core.settings.desktop import DesktopSettings as DesktopSettings
+from pilot.core.settings.desktop import PerceptionSettings as PerceptionSettings
+from pilot.core.settings.grounding import GroundingSettings as GroundingSettings
+from pilot.core.settings.llm import LLMSettings as LLMSettings
+from pilot.core.settings.memory import MemorySettings as MemorySettings
+from pilot.core.settings.section import MAX_SCREEN_SIDE as MAX_SCREEN_SIDE
+from pilot.core.settings.section import MIN_SCREEN_SIDE as MIN_SCREEN_SIDE
+from pilot.core.settings.section import Section
+from pilot.core.settings.section import parse_size as parse_size
+from pilot.core.settings.work import AgentSettings as AgentSettings
+from pilot.core.settings.work import Approval as Approval
+from pilot.core.settings.work import ExecutionSettings as ExecutionSettings
+from pilot.core.settings.work import PlaybookSettings as PlaybookSettings
+from pilot.core.settings.work import VerificationSettings as VerificationSettings
+
+
+class Settings(Section):
+    llm: LLMSettings = Field(default_factory=LLMSettings)
+    agent: AgentSettings = Field(default_factory=AgentSettings)
+    perception: PerceptionSettings = Field(default_factory=PerceptionSettings)
+    grounding: GroundingSettings = Field(default_factory=GroundingSettings)
+    execution: ExecutionSettings = Field(default_factory=ExecutionSettings)
+    verification: VerificationSettings = Field(default_factory=VerificationSettings)
+    playbooks: PlaybookSettings = Field(default_factory=PlaybookSettings)
+    desktop: DesktopSettings = Field(default_factory=DesktopSettings)
+    memory: MemorySettings = Field(default_factory=MemorySettings)
+    bridges: BridgeSettings = Field(default_factory=BridgeSettings)
+    api: ApiSettings = Field(default_factory=ApiSettings)

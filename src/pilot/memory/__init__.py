@@ -1,0 +1,1 @@
+"""What Pilot learns from its runs."""

@@ -1,0 +1,1 @@
+"""The statements that make each format of the database, by topic. Released ones never change."""

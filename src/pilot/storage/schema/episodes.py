@@ -1,0 +1,3 @@
+"""The tables of episodes and failure patterns."""
+
+FORMAT_3: tuple[str, ...] = ()

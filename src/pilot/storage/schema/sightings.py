@@ -1,0 +1,3 @@
+"""The tables of what grounding has learned."""
+
+FORMAT_3: tuple[str, ...] = ()
