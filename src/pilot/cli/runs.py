@@ -102,15 +102,10 @@ def report(
 def delete(
     runs: Annotated[list[str], typer.Argument(metavar="RUN...", help=_RUN_HELP)], as_json: AsJson = False
 ) -> None:
-    """Delete runs, with their reports and screenshots."""
+    """Delete runs, with their reports, their screenshots and all that was learned from them."""
     with _store() as store:
         run_ids = list(dict.fromkeys(map(store.resolve, runs)))
-        # A usage error must mean that nothing was deleted.
-        for run_id in run_ids:
-            with store.claim(run_id):
-                pass
-        for run_id in run_ids:
-            store.delete(run_id)
+        store.delete(*run_ids)
     _print_deleted(run_ids, as_json)
 
 

@@ -1,1 +1,1 @@
-"""What Pilot learns from its runs."""
+"""What Pilot learns from its runs: episodes, their summaries, and what keeps failing."""

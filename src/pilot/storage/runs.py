@@ -17,7 +17,7 @@ from pilot.core.events import Event, RowFinished, RunFinished, RunStarted
 from pilot.core.home import private_folder
 from pilot.core.picture import Picture
 from pilot.core.result import RunResult
-from pilot.storage import database, encoding, files, locks
+from pilot.storage import database, encoding, files, forgetting, locks
 from pilot.storage.database import StorageError, transaction
 from pilot.storage.totals import Totals
 
@@ -134,12 +134,61 @@ class RunStore(database.Tables):
     def report_path(self, run_id: str) -> Path:
         return self._reports / f"{_checked(run_id)}.html"
 
-    def delete(self, run_id: str) -> None:
-        """Remove a run that is not live, its rows' runs, their reports, and the images that no other run uses."""
+    def delete(self, *run_ids: str) -> None:
+        """Remove runs that are not live, with their rows' runs and all that was derived from any of them."""
+        # A usage error must mean that nothing was deleted.
+        for run_id in run_ids:
+            self._require(run_id)
+            with self.claim(run_id):
+                pass
+        try:
+            # A row that is named with its batch goes with that.
+            for run_id in run_ids:
+                if self._ids("SELECT id FROM runs WHERE id = ?", run_id):
+                    self._delete(run_id)
+        finally:
+            self.erase_remains()
+
+    def prune(
+        self, older_than: timedelta | None = None, keep: int | None = None, most: int | None = None
+    ) -> builtins.list[str]:
+        """Delete all runs but the `keep` newest, those active within `older_than`, and live ones. Returns their ids."""
+        if older_than is None and keep is None:
+            raise UsageError("Say which runs to remove: --older-than DAYS, --keep N, or both.")
+        cutoff = float("inf") if older_than is None else time.time() - older_than.total_seconds()
+        expired = self._ids(
+            "SELECT id FROM (SELECT id, started_at FROM runs WHERE parent_id IS NULL"
+            f" ORDER BY {_NEWEST_FIRST} LIMIT -1 OFFSET ?1) AS old"
+            " WHERE started_at < ?2 AND NOT EXISTS (SELECT 1 FROM events WHERE run_id = old.id AND at >= ?2)",
+            min(keep or 0, 2**62), cutoff,
+        )  # fmt: skip
+        deleted = []
+        for run_id in expired[-most if most else 0 :]:
+            try:
+                self._delete(run_id)
+            except UsageError:
+                continue  # It is live, or another process has just deleted it.
+            deleted.append(run_id)
+        if deleted:
+            self.erase_remains()
+        return deleted
+
+    def erase_remains(self) -> None:
+        with self._errors_explained():
+            forgetting.erase_remains(self._db)
+
+    def _delete(self, run_id: str) -> None:
         self._require(run_id)
         with self.claim(run_id):
-            for child in self._ids("SELECT id FROM runs WHERE parent_id = ?", run_id):
-                self.delete(child)
+            rows = self._ids("SELECT id FROM runs WHERE parent_id = ?", run_id)
+            if rows or self._ids("SELECT id FROM runs WHERE id = ? AND parent_id IS NOT NULL", run_id):
+                with self._errors_explained():
+                    forgetting.blank_journal(self._db, [run_id, *rows])
+            for row in rows:
+                self._remove(row)
+        self._remove(run_id)
+
+    def _remove(self, run_id: str) -> None:
         with self._errors_explained():
             # The files go first, and inside the transaction: an interrupted delete can be repeated, and no other
             # run can come to rely on an image that is about to go.
@@ -151,27 +200,9 @@ class RunStore(database.Tables):
                 ):
                     files.remove(self._image_path(digest))
                 files.remove(self.report_path(run_id))
+                forgetting.drop_learned_playbooks(self._db, run_id)
                 self._db.execute("DELETE FROM runs WHERE id = ?", (run_id,))
             self.forget_claim(run_id)
-
-    def prune(self, older_than: timedelta | None = None, keep: int | None = None) -> builtins.list[str]:
-        """Delete all runs but the `keep` newest, those active within `older_than`, and live ones. Returns their ids."""
-        if older_than is None and keep is None:
-            raise UsageError("Say which runs to remove: --older-than DAYS, --keep N, or both.")
-        cutoff = float("inf") if older_than is None else time.time() - older_than.total_seconds()
-        newest = self._rows(
-            "SELECT id, (SELECT max(at) FROM events WHERE run_id = runs.id) FROM runs"
-            f" WHERE parent_id IS NULL ORDER BY {_NEWEST_FIRST}"
-        )
-        deleted = []
-        for run_id, active_at in newest[keep:]:
-            if (active_at or 0) < cutoff:
-                try:
-                    self.delete(run_id)
-                except UsageError:
-                    continue  # It is live, or another process has just deleted it.
-                deleted.append(run_id)
-        return deleted
 
     def _listed(self, run_ids: Sequence[str]) -> Iterator[RunResult]:
         for run_id in run_ids:
