@@ -1,16 +1,19 @@
+import gc
 import os
 import socket
 
 import pytest
 from hypothesis import settings
 
-from pilot.desktop.host.client import HostedDesktop
+from pilot.desktop.host.client import HostedDesktop, host_command
 from pilot.desktop.spec import SandboxSpec, Share
+from tests.support import forks
 from tests.support.pilots import workplace
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+HOST = "pilot.desktop.host"
 INHERITED = ("DISPLAY", "WAYLAND_DISPLAY", "XDG_SESSION_TYPE", "XAUTHORITY", "DBUS_SESSION_BUS_ADDRESS")
 PROVIDER_PREFIXES = ("PILOT_", "OPERATOR_", "ANTHROPIC_", "OPENAI_", "AZURE_", "AWS_", "OLLAMA_")
 # A long file that starts last leaves the other worker idle. What is not listed here is quick, and fills the gaps.
@@ -23,6 +26,17 @@ LONGEST_FIRST = (
 def pytest_configure(config):
     # xdist would start with the files that have the most tests, which are the quick ones.
     config.option.loadscopereorder = False
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """Collecting imports a great many objects that are never garbage, so the garbage collector is spared them."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def pytest_collection_modifyitems(items):
@@ -38,7 +52,21 @@ def isolated_from_the_developer(tmp_path_factory):
                 patch.delenv(name)
         patch.setenv("AWS_EC2_METADATA_DISABLED", "true")
         patch.setenv("PILOT_HOME", str(tmp_path_factory.mktemp("home")))
+        # Otherwise a run that follows a verified one would download the embedding model, and load it.
+        patch.setenv("PILOT_MEMORY__EMBEDDINGS", "false")
         patch.chdir(tmp_path_factory.mktemp("cwd"))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def quick_starts(isolated_from_the_developer):
+    """The hosts that tests start, and the processes of `command`, are forks."""
+    with (
+        forks.serving("pilot", "pilot.cli.main", "pilot.cli.progress", "pilot.client.asynchronous"),
+        forks.serving(HOST, f"{HOST}.server"),
+        pytest.MonkeyPatch.context() as patch,
+    ):
+        patch.setattr(f"{HOST}.client.host_command", lambda: forks.forked(HOST, os.environ) or host_command())
         yield
 
 

@@ -69,7 +69,8 @@ def test_a_misspelt_variable_suggests_the_right_one(monkeypatch):
         load_settings()
 
 
-def test_the_shipped_file_holds_the_defaults():
+def test_the_shipped_file_holds_the_defaults(monkeypatch):
+    monkeypatch.delenv("PILOT_MEMORY__EMBEDDINGS")
     assert load_settings(ROOT / "config/operator.yaml").model_dump() == Settings().model_dump()
 
 

@@ -12,6 +12,7 @@ from types import SimpleNamespace
 from pilot import AsyncPilot
 from pilot.desktop import named
 from pilot.desktop.spec import SandboxSpec, Share
+from tests.support.forks import forked
 
 PILOT = str(Path(sys.executable).with_name("pilot"))
 
@@ -35,11 +36,13 @@ async def workplace(share, **options):
         await desktop.stop()
 
 
-def command(*arguments, env=None, **options):
-    """The finished `pilot` process, with `json` set if that was asked for."""
+def command(*arguments, env=None, fresh=False, **options):
+    """The finished `pilot` process, with `json` set if that was asked for. Unless `fresh`, it is a quick fork."""
+    environment = os.environ | (env or {})
+    fork = None if fresh or options.keys() - {"cwd"} else forked("pilot", environment)
     finished = subprocess.run(
-        [PILOT, *map(str, arguments)],
-        env=os.environ | (env or {}),
+        [*(fork or [PILOT]), *map(str, arguments)],
+        env=environment,
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,

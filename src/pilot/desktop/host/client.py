@@ -27,6 +27,10 @@ STOP_TIMEOUT = 30
 GONE = "Display unavailable: the desktop or its host process has ended."
 
 
+def host_command() -> list[str]:
+    return [sys.executable, "-P", "-m", __package__]
+
+
 def _forwarded(method: Method) -> Method:
     async def forward(self: HostedDesktop, *args: Any, **kwargs: Any) -> Any:
         signature = wire.signature_of(method.__name__)
@@ -85,7 +89,7 @@ class HostedDesktop:
         ours, theirs = socket.socketpair()
         with theirs, tempfile.TemporaryFile() as log:
             host = subprocess.Popen(
-                [sys.executable, "-P", "-m", __package__],
+                host_command(),
                 stdin=theirs.fileno(),
                 stdout=log,
                 stderr=log,
