@@ -1,0 +1,1 @@
+"""`pilot bench grounding`: descriptions of things on real applications, and what the cascade makes of them."""
