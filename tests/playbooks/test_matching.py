@@ -9,7 +9,7 @@ from pilot.playbooks import patches
 from pilot.playbooks.matching import Matcher
 from pilot.playbooks.model import Mark
 from pilot.playbooks.patterns import fits, names, same_value
-from pilot.playbooks.popups import Popup
+from pilot.perception.popups import Popup
 from pilot.playbooks.sweeping import shift_between
 from tests.support.screens import element, list_of, screen, window
 

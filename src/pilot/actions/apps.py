@@ -7,6 +7,7 @@ import re
 import shlex
 import time
 from dataclasses import dataclass
+from pathlib import PurePath
 from typing import Self
 
 from pydantic import Field, PrivateAttr, model_validator
@@ -17,6 +18,7 @@ from pilot.actions.catalogue import Catalogue
 from pilot.actions.launching import is_installed, open_application
 from pilot.actions.values import Values
 from pilot.core.errors import suggestion
+from pilot.desktop.applications import BROWSER_NAMES
 from pilot.perception.text_search import shows_text
 from pilot.perception.wording import quoted, titled
 
@@ -55,6 +57,20 @@ class Open(Action):
             raise RefusedError("This desktop cannot start programs. Open it from what is on the screen.")
         self._launch = await self._resolve(attempt)
         return None if self._launch.harmless else f"runs the command {shlex.join(self._launch.command)}"
+
+    @property
+    def programs(self) -> list[str]:
+        return self._launch.command[:1] if self._launch else []
+
+    @property
+    def addresses(self) -> list[str]:
+        program, *arguments = self._launch.command if self._launch else [""]
+        if PurePath(program).name in BROWSER_NAMES:
+            return [it.removeprefix(".") for it in arguments if not it.startswith("-")]
+        return [it for it in arguments if _WEB_ADDRESS.fullmatch(it)]
+
+    def command_line(self, attempt: Attempt) -> str | None:
+        return shlex.join(self._launch.command) if self._launch else None
 
     async def perform(self, attempt: Attempt) -> Effect:
         assert self._launch is not None

@@ -40,6 +40,7 @@ def _whole_number(value: Any) -> Any:
     return round(value) if isinstance(value, float) and abs(value) < 1e9 else value
 
 
+AIM_ARGUMENTS = frozenset({"element", "x", "y", "description", "to_element", "to_x", "to_y", "to_description"})
 Whole = Annotated[int, BeforeValidator(_whole_number)]
 OutputName = Annotated[str, Field(pattern=r"^\w[\w .-]{0,63}$")]
 
@@ -122,6 +123,25 @@ class Action(BaseModel, ABC):
     def application(self) -> str:
         """The application that it works in, if that is not the one under its target."""
         return ""
+
+    @property
+    def programs(self) -> list[str]:
+        """The names of the application that it starts or works in, for the lists. Asked after `risk`."""
+        return [self.application] if self.application else []
+
+    @property
+    def addresses(self) -> list[str]:
+        """The pages that it goes to. Asked after `risk`."""
+        return []
+
+    @property
+    def last_key(self) -> str:
+        """The key or chord that it ends with, if any."""
+        return ""
+
+    def command_line(self, attempt: Attempt) -> str | None:
+        """The command that it runs, if it is one. Asked after `risk`."""
+        return None
 
     @property
     def output(self) -> str | None:

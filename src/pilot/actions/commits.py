@@ -18,8 +18,8 @@ from pilot.core.target import Target
 
 CLICKS = frozenset({"click", "double_click", "triple_click", "middle_click"})
 _NEVER = frozenset({
-    "right_click", "hover", "scroll", "hold_key", "open", "focus_window", "wait", "zoom", "read", "read_table",
-    "screenshot", "expect", "todo_write", "remember", "ask_user", "done", "infeasible",
+    "right_click", "hover", "scroll", "open", "focus_window", "wait", "zoom", "read", "read_table",
+    "screenshot", "expect", "todo_write", "remember", "ask_user", "web_search", "done", "infeasible",
 })  # fmt: skip
 _WRITES = re.compile(
     r"\b(save|submit|send|pay|buy|purchase|place|delete|remove|discard|erase|destroy|void|wipe|purge|confirm|apply"
@@ -46,8 +46,8 @@ def is_commit(verb: str, arguments: Mapping[str, JsonValue], target: Target | No
         return _click_writes(target)
     if verb == "type":
         return (bool(arguments.get("enter")) or "\n" in str(arguments.get("text"))) and _enter_writes(target)
-    if verb == "press":
-        return _keys_write(str(arguments.get("key")), target)
+    if verb in ("press", "hold_key"):
+        return _keys_write(str(arguments.get("key") or arguments.get("keys")), target)
     return verb not in _NEVER
 
 

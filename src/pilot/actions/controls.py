@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import asyncio
-import contextlib
 from collections import deque
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Coroutine
+from typing import Any, TypeVar, cast
 
 from pilot.core.events import EventStream, Paused, Told
+
+T = TypeVar("T")
 
 
 class Controls:
@@ -17,7 +18,7 @@ class Controls:
     def __init__(self) -> None:
         self.is_paused = False
         """A pause has been asked for. A `Paused` event says when it has begun."""
-        self.was_stopped = False
+        self._was_stopped = False
         self._messages: deque[str] = deque()
         self._work: asyncio.Future[Any] | None = None
         self._changed = asyncio.Event()
@@ -37,19 +38,26 @@ class Controls:
 
     def stop(self) -> None:
         """End all input at once. The run under way, if there is one, returns as `stopped` and can be resumed."""
-        if (work := self._work) and not self.was_stopped:
-            self.was_stopped = True
+        if (work := self._work) and not self._was_stopped:
+            self._was_stopped = True
             work.get_loop().call_soon_threadsafe(work.cancel)
 
     @property
     def has_messages(self) -> bool:
         return bool(self._messages)
 
-    @contextlib.contextmanager
-    def governing(self, work: asyncio.Future[Any]) -> Iterator[None]:
-        self._work, self.was_stopped, self._changed = work, False, asyncio.Event()
+    async def govern(self, work: Coroutine[Any, Any, T]) -> T | None:
+        """The result of the work, or None if `stop` ended it. The caller's own cancellation goes on as ever."""
+        if self._work:
+            return await work
+        caller, self._work = asyncio.current_task(), asyncio.ensure_future(work)
+        self._was_stopped, self._changed = False, asyncio.Event()
         try:
-            yield
+            return cast(T, await self._work)
+        except asyncio.CancelledError:
+            if not self._was_stopped or (caller and caller.cancelling()):
+                raise
+            return None
         finally:
             self._work, self.is_paused = None, False
             self._messages.clear()

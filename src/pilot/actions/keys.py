@@ -32,7 +32,10 @@ class KeyAction(Action):
 
 def in_terminal(attempt: Attempt) -> bool:
     element = attempt.spot.element if attempt.spot else attempt.before.focused
-    app = attempt.window.app.lower() if attempt.window else ""
+    window = attempt.window
+    if window and window.kind == "popup":
+        window = attempt.before.snapshot.active_window
+    app = window.app.lower() if window else ""
     return bool(element and element.role == "terminal") or any(name in app for name in _TERMINALS)
 
 
@@ -44,6 +47,10 @@ class Press(KeyAction):
 
     key: Chord
     repeat: Whole = Field(default=1, ge=1, le=200)
+
+    @property
+    def last_key(self) -> str:
+        return self.key
 
     async def perform(self, attempt: Attempt) -> Effect:
         keys = parse_chord(self.key)
@@ -66,6 +73,10 @@ class HoldKey(KeyAction):
 
     keys: Chord
     duration: float = Field(gt=0, le=300)
+
+    @property
+    def last_key(self) -> str:
+        return self.keys
 
     async def perform(self, attempt: Attempt) -> Effect:
         await attempt.desktop.hold(parse_chord(self.keys), self.duration)

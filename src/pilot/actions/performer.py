@@ -10,14 +10,17 @@ from typing import Any
 from pilot.actions.aiming import Aimer, Spot, View
 from pilot.actions.attempt import Attempt
 from pilot.actions.base import Action, Detour, Effect, RefusedError
+from pilot.actions.controls import Controls
 from pilot.actions.focus_guard import FocusGuard
 from pilot.actions.person import Person
+from pilot.actions.policy import Policy, in_words, receiver_of
 from pilot.actions.senses import Senses
 from pilot.actions.values import Values
 from pilot.core.errors import DesktopError, InputRefusedError, NeedsPersonError
 from pilot.core.events import ActionCall, ActionFinished, ActionStarted, EventStream, PersonNeeded
 from pilot.core.result import ActionResult
 from pilot.core.settings import ExecutionSettings
+from pilot.core.target import Target
 from pilot.desktop.protocol import Desktop
 from pilot.perception.matcher import target_of
 from pilot.perception.observation import Observation
@@ -29,6 +32,7 @@ from pilot.perception.reach import free_points
 class Performed:
     action: Action
     effect: Effect
+    target: Target | None = None
 
     @property
     def result(self) -> ActionResult:
@@ -49,6 +53,8 @@ class Cue:
     approved: bool = False
     is_silent: bool = False
     """It showed nothing when it was recorded, so no answer is waited for."""
+    is_tidying: bool = False
+    """It is Pilot's own idea, such as closing a harmless popup, and is aimed at the screen that was just seen."""
 
 
 class Performer:
@@ -63,12 +69,20 @@ class Performer:
         aimer_for: Callable[[Senses], Aimer] = Aimer,
         *,
         brisk: bool = False,
+        policy: Policy | None = None,
+        controls: Controls | None = None,
     ):
         self.senses = Senses(desktop, observer, events, settings, brisk=brisk)
         self.guard: Guard | None = None
         """Sees each action last, before it is on record, and may raise `RefusedError`."""
         self.aimer = aimer_for(self.senses)
         self.values = values
+        self.policy = policy or Policy()
+        self.controls = controls or Controls()
+        self.heeds_messages = False
+        """Whoever chooses the actions is told what the user says."""
+        self.approvals = 0
+        """How many actions have needed approval, and got it."""
         self._desktop = desktop
         self._events = events
         self._settings = settings
@@ -86,6 +100,7 @@ class Performer:
         call = _call_of(written)
         call.replayed = cue is not None
         try:
+            await self._heed_controls(cue)
             action = written.filled(self.values)
             attempt = await self._prepare(action, written, cue)
             call = await self._aimed(call, attempt.before, attempt.spots)
@@ -93,6 +108,7 @@ class Performer:
                 call.focus = target_of(focused, attempt.before.snapshot)
             aimed_at = call.targets[0] if call.targets else call.focus
             call.commit = cue.commit if cue else written.commits(aimed_at)
+            call.content = attempt.content if call.commit and not cue else ""
             if self.guard:
                 await self.guard(call, attempt)
             self._events.emit(ActionStarted(**_fields_of(call)))
@@ -104,10 +120,14 @@ class Performer:
         except (RefusedError, InputRefusedError) as refusal:
             return self.report(written, Effect("refused", str(refusal)), call)
         except NeedsPersonError as error:
-            self._events.emit(PersonNeeded(action=str(written), question=str(error)))
+            # An action within an action, as in a playbook or the code agent, is the one to go on with.
+            if not error.is_on_record:
+                error.is_on_record = True
+                self._events.emit(PersonNeeded(action=str(written), question=str(error)))
             raise
         if effect.spots:
             call = await self._aimed(call, attempt.now, list(effect.spots))
+        self.policy.note_sent(action, attempt)
         if not cue:
             await self.aimer.learn(action, attempt.before, attempt.spots, effect.outcome)
         if action.sends_input:
@@ -133,18 +153,41 @@ class Performer:
             receivers=list(effect.receivers),
         )
         self._events.emit(finished)
-        return Performed(action, effect)
+        return Performed(action, effect, next(iter(finished.targets), None))
+
+    async def _heed_controls(self, cue: Cue | None) -> None:
+        """A playbook's step looks for itself after a pause. A model has to decide again."""
+        if cue and cue.is_tidying:
+            return
+        if await self.controls.waited(self._events) and not cue:
+            raise RefusedError("A person has had the desktop meanwhile. Look again first.")
+        if self.heeds_messages and self.controls.has_messages and not cue:
+            raise RefusedError("The user has just said something. Read that first.")
 
     async def _prepare(self, action: Action, written: Action, cue: Cue | None) -> Attempt:
         try:
             attempt = await self._ground(action, cue)
-            if (risk := await action.risk(attempt)) and not (cue and cue.approved):
-                await self._person.approve(str(written), risk)
-                # A person takes time to answer.
-                attempt = await self._ground(action, cue)
+            risk = await self._risk_of(action, attempt, cue)
+            if risk and not (cue and cue.approved):
+                asked = in_words(written, attempt)
+                if await self._person.approve(self.values.secrets.scrub(asked), self.values.secrets.scrub(risk)):
+                    # A person takes time to answer, and has allowed only what they were asked about.
+                    attempt = await self._ground(action, cue)
+                    if (in_words(written, attempt), await self._risk_of(action, attempt, cue)) != (asked, risk):
+                        raise RefusedError("The screen changed while the user was being asked. Look again first.")
+                self.approvals += 1
         except DesktopError as error:
             raise RefusedError(str(error)) from error
         return attempt
+
+    async def _risk_of(self, action: Action, attempt: Attempt, cue: Cue | None) -> str | None:
+        commits = False
+        if self.policy.settings.read_only and not (cue and cue.is_tidying):
+            element = receiver_of(attempt)
+            target = target_of(element, attempt.before.snapshot) if element else None
+            # A playbook's word that a step writes nothing is not taken here.
+            commits = bool(cue and cue.commit) or action.commits(target)
+        return await self.policy.risk_of(action, attempt, commits=commits)
 
     async def _carry_out(self, action: Action, attempt: Attempt) -> Effect:
         with self._events.span("act"):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import inspect
 from collections.abc import Awaitable, Callable
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from pilot.actions.base import RefusedError
@@ -13,10 +14,13 @@ from pilot.core.settings import Approval
 
 Answer = str | bool | None
 Ask = Callable[[str], Answer | Awaitable[Answer]]
+HandOver = Callable[[], AbstractContextManager[object]]
+"""Gives the person the mouse and keyboard for as long as it lasts."""
 
 
 class Person:
-    def __init__(self, approve: Approval, ask: Ask | None = None):
+    def __init__(self, approve: Approval, ask: Ask | None = None, hand_over: HandOver = nullcontext):
+        self._hand_over = hand_over
         self._approve = approve
         self._ask = ask
         self._given: dict[str, str] = {}
@@ -25,22 +29,24 @@ class Person:
         """An answer that came with `pilot resume`. It is used once."""
         self._given[question] = answer
 
-    async def answer(self, question: str) -> str:
+    async def answer(self, question: str, *, at_the_desktop: bool = False) -> str:
         if question in self._given:
             return self._given.pop(question)
-        answer = await call_user_code(self._ask, question) if self._ask else None
+        with self._hand_over() if at_the_desktop and self._ask else nullcontext():
+            answer = await call_user_code(self._ask, question) if self._ask else None
         if answer is None:
             raise NeedsPersonError(question)
         return ("yes" if answer else "no") if isinstance(answer, bool) else str(answer)
 
-    async def approve(self, action: str, risk: str) -> None:
-        """Returns only if the action may run."""
+    async def approve(self, action: str, risk: str) -> bool:
+        """Returns only if the action may run, and says whether someone was asked."""
         if self._approve == "all":
-            return
+            return False
         if self._approve == "none":
             raise RefusedError(f"It {risk}, which is not allowed here (approve is none).")
         if (await self.answer(f"Allow {action}? It {risk}. (yes/no)")).strip().lower() not in ("y", "yes"):
             raise RefusedError("The user did not allow it.")
+        return True
 
 
 async def call_user_code(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:

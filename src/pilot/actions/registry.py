@@ -30,6 +30,10 @@ class Registry:
     def __contains__(self, verb: object) -> bool:
         return verb in self._kinds
 
+    def with_fallbacks(self, *kinds: type[Action]) -> Registry:
+        """These as well, but not in the place of a user's tool that has the same name."""
+        return Registry([*self, *(it for it in kinds if it.verb not in self)])
+
     def parse(self, text: str) -> Action:
         return self.build(parse_call(text))
 

@@ -15,7 +15,7 @@ from pilot.core.events import EventStream, Observed
 from pilot.core.geometry import Box
 from pilot.core.picture import Picture
 from pilot.core.settings import ExecutionSettings
-from pilot.desktop.protocol import Desktop
+from pilot.desktop.protocol import NO_SCREEN, Desktop
 from pilot.perception.observation import Observation
 from pilot.perception.observer import Observer
 
@@ -113,7 +113,7 @@ class Senses:
 
     def keep_soon(self, observation: Observation) -> None:
         """It is on record after `catch_up`. Meanwhile its picture is encoded beside whatever else goes on."""
-        if observation not in self._kept and self._events.run_id:
+        if observation not in self._kept and self._events.run_id and observation.size != NO_SCREEN:
             self._kept.add(observation)
             encoding = asyncio.get_running_loop().run_in_executor(None, Picture.of, observation.image)
             self._pending.append((observation, encoding))

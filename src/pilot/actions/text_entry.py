@@ -53,6 +53,16 @@ class Type(Targeted, KeyAction):
         description = self.description and values.fill(self.description)
         return self.model_copy(update={"text": values.fill(self.text, secrets=True), "description": description})
 
+    @property
+    def last_key(self) -> str:
+        return "enter" if self.enter or "\n" in self.text else ""
+
+    def command_line(self, attempt: Attempt) -> str | None:
+        """In a terminal, text that is left unfinished could be continued into anything."""
+        if not in_terminal(attempt):
+            return None
+        return self.text.removesuffix("\n") if self.enter or self.text.endswith("\n") else f"{self.text}\n"
+
     async def perform(self, attempt: Attempt) -> Effect:
         spot = attempt.spot and operable(attempt.spot, attempt)
         if spot and spot.element and is_fixed_list(spot.element, attempt.before.snapshot):

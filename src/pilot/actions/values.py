@@ -70,6 +70,15 @@ class Values:
         preamble = "".join(f"pilot_value_{number}=$1; shift; " for number in range(1, len(values) + 1))
         return ["/bin/sh", "-c", preamble + "".join(pieces), "sh", *values]
 
+    def as_shell_words(self, source: str) -> str:
+        """For the lists to read, and never to run: each value with nothing in it that could pass for syntax."""
+
+        def substitute(found: re.Match[str]) -> str:
+            value = self.value_of(found["name"] or "")
+            return found[0] if value is None else re.sub(r"[^\w./:@=+,-]", "_", value)
+
+        return PLACEHOLDER.sub(substitute, source)
+
     def value_of(self, name: str) -> str | None:
         if name in self.parameters:
             return self.parameters[name]

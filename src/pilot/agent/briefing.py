@@ -19,7 +19,7 @@ from pilot.core.settings import Settings, parse_size
 from pilot.desktop.protocol import DesktopInfo
 from pilot.llm import LLM, Image, ToolSpec, UserMessage
 from pilot.perception.listing import listing_of
-from pilot.perception.marks import as_jpeg, marked
+from pilot.perception.marks import as_jpeg, marked, resized
 from pilot.perception.observation import Observation
 from pilot.perception.wording import quoted
 
@@ -45,9 +45,11 @@ class Briefing:
     def __init__(self, assignment: Assignment, registry: Registry, memory: WorkingMemory, llm: LLM, settings: Settings):
         self.task = assignment.task
         self.tools: list[ToolSpec] = registry.tools() if settings.llm.tool_calls else []
+        self._has_screen = "screen" not in assignment.info.lacks
         self.system = prompt(
             __package__,
-            "system",
+            "system" if self._has_screen else "shell_agent",
+            example="click(element=7)" if self._has_screen else 'shell("ls")',
             text_only=settings.llm.text_only,
             marks=settings.perception.marks and not settings.llm.text_only,
             actions=[] if self.tools else [(signature_of(kind), kind.purpose()) for kind in registry],
@@ -81,6 +83,9 @@ class Briefing:
         return Viewport.fitting(observation.size, parse_size(self._settings.perception.max_image_size))
 
     async def screen(self, observation: Observation, step: int, zooms: Sequence[Picture]) -> list[str | Image]:
+        count = f"Step {step} of at most {self._settings.agent.max_steps}."
+        if not self._has_screen:
+            return [count]
         viewport = self.viewport(observation)
         listing = listing_of(observation.snapshot, viewport, self._settings.perception.element_tokens)
         elements = listing.elements if self._settings.perception.marks else ()
@@ -91,7 +96,13 @@ class Briefing:
         # Where only one image is allowed, the one that the model asked for is the one to keep.
         for caption, jpeg in pictures[-self._settings.llm.max_images :]:
             parts += [caption, await self._shown(Image(jpeg, "image/jpeg"))]
-        return [*parts, f"Step {step} of at most {self._settings.agent.max_steps}.\n{listing.text}"]
+        return [*parts, f"{count}\n{listing.text}"]
+
+    async def pictures(self, *observations: Observation) -> list[Image]:
+        """Unmarked, and as many of the last as one request takes."""
+        shown = observations[-self._settings.llm.max_images :] if self._has_screen else ()
+        jpegs = await asyncio.to_thread(lambda: [as_jpeg(resized(it.image, self.viewport(it))) for it in shown])
+        return [Image(it, "image/jpeg") for it in jpegs]
 
     async def _shown(self, image: Image) -> str | Image:
         if not self._settings.llm.text_only:

@@ -8,10 +8,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
+from pilot.actions.replies import Part
 from pilot.core.settings import LLMSettings
-from pilot.llm import Image, Message, Reply, ToolResult, UserMessage
-
-Part = str | Image | ToolResult
+from pilot.llm import Message, Reply, UserMessage
 
 # The bound for a model that is sent no images.
 _FEWEST_TURNS = 8
@@ -36,8 +35,12 @@ class Conversation:
         self._advised.update(advice)
         return list(self._messages)
 
-    def add(self, reply: Reply) -> None:
-        self._messages.append(reply)
+    def add(self, question: UserMessage, reply: Reply) -> None:
+        """`question` is the last turn as it was in the end sent."""
+        self._messages[-1:] = question, reply
+
+    def restart(self) -> None:
+        self._messages = []
 
     def _fits(self, messages: list[Message]) -> bool:
         turns = [message for message in messages if isinstance(message, UserMessage)]

@@ -11,31 +11,29 @@ from pilot.actions.expect import Expect
 from pilot.actions.look import Zoom
 from pilot.actions.performer import Performed, Performer
 from pilot.actions.registry import Registry
+from pilot.actions.replies import Part, decision_in, outcomes_for
 from pilot.agent.briefing import Briefing
-from pilot.agent.conversation import Conversation, Part
+from pilot.agent.candidates import Proposal, Proposer
+from pilot.agent.commentary import Commentary
+from pilot.agent.conversation import Conversation
+from pilot.agent.ending import RunEnded
+from pilot.agent.interruptions import Interruptions
+from pilot.agent.manager import Manager
 from pilot.agent.memory import WorkingMemory
 from pilot.agent.mind import Done, Infeasible
-from pilot.agent.repetition import STUCK_AFTER, Repetition
-from pilot.agent.replies import Decision, decision_in
+from pilot.agent.recovery import Recovery
 from pilot.core.events import Decided, EventStream
 from pilot.core.picture import Picture
-from pilot.core.result import Status
 from pilot.core.settings import Settings
-from pilot.llm import LLM, Reply, ToolResult
+from pilot.llm import LLM
 from pilot.perception.observation import Observation
 from pilot.verification.gate import Gate
 from pilot.verification.verdict import Claim
 
+__all__ = ["Agent", "RunEnded"]
+
 MOST_REJECTIONS = 3
 MOST_UNUSABLE_REPLIES = 3
-REPETITION_HINT = "You have done this before on this same screen, and it led nowhere. Try another way."
-
-
-@dataclass
-class RunEnded(Exception):
-    status: Status
-    reason: str
-    summary: str = ""
 
 
 @dataclass
@@ -48,81 +46,120 @@ class Agent:
     memory: WorkingMemory
     events: EventStream
     settings: Settings
+    interruptions: Interruptions | None = None
+    manager: Manager | None = None
 
     def __post_init__(self) -> None:
+        aides = self.llm, self.briefing, self.memory, self.events, self.settings.agent
+        self._proposer, self._commentary, self._recovery = Proposer(*aides), Commentary(*aides), Recovery()
         self._conversation = Conversation(self.briefing.opening, self.settings.llm)
-        self._repetition = Repetition()
         self._outcomes: list[Part] = []
         self._zooms: list[Picture] = []
         self._unusable_replies = 0
+        self.performer.heeds_messages = True
 
     async def run(self, notes: Sequence[str] = ()) -> RunEnded:
         """`notes` go to the model with its first screen."""
         try:
+            if self.manager and not self.memory.todo:
+                await self.manager.plan(await self.performer.senses.look())
             while self.events.step < self.settings.agent.max_steps:
                 self.events.step += 1
-                await self._step(notes)
-                notes = [REPETITION_HINT] if self._repetition.streak else []
+                notes = await self._step_or_replan(notes)
         except RunEnded as ending:
             return ending
         return RunEnded("out_of_budget", f"The limit of {self.settings.agent.max_steps} steps was reached.")
 
-    async def _step(self, notes: Sequence[str]) -> None:
-        observation = await self.performer.senses.look()
-        reply, decision = await self._decide(observation, notes)
+    async def _step_or_replan(self, notes: Sequence[str]) -> list[str]:
+        try:
+            return await self._step(notes)
+        except RunEnded as ending:
+            now = self.performer.senses.now
+            if not (ending.status == "stuck" and self.manager and await self.manager.plan(now, ending.reason)):
+                raise
+        self._recovery = Recovery()
+        self._conversation.restart()
+        return []
+
+    async def _step(self, notes: Sequence[str]) -> list[str]:
+        """Returns the notes for the next."""
+        observation, news = await self._observe()
+        proposal = await self._decide(observation, [*notes, *news])
         self.performer.show(View(observation.snapshot, (observation, self.briefing.viewport(observation))))
-        performed = await self._act(decision.actions)
-        self._outcomes = outcomes_for(reply, decision, performed)
+        performed = await self._act(proposal.decision.actions, observation)
+        self._outcomes = outcomes_for(proposal.reply, proposal.decision, performed)
         self._zooms = [it.effect.evidence for it in performed if isinstance(it.action, Zoom) and it.effect.evidence]
+        return await self._review(observation, proposal.decision.problem, performed)
 
-        self._unusable_replies = self._unusable_replies + 1 if decision.problem else 0
-        if self._unusable_replies == MOST_UNUSABLE_REPLIES:
-            raise RunEnded(
-                "error",
-                f"The model gave {MOST_UNUSABLE_REPLIES} unusable replies in a row. The last: {decision.problem}",
-            )
-        self._repetition.note(observation.fingerprint, performed)
-        if self._repetition.streak == STUCK_AFTER:
-            raise RunEnded(
-                "stuck", f"The model kept repeating itself with no progress, lastly with {performed[0].action}."
-            )
+    async def _observe(self) -> tuple[Observation, list[str]]:
+        controls, senses = self.performer.controls, self.performer.senses
+        news = ["A person has had the desktop, and has handed it back."] * await controls.waited(self.events)
+        observation = await senses.look()
+        if self.interruptions and not news and (news := await self.interruptions.clear(observation)):
+            observation = await senses.rest()
+        news += [f"The user says: {self.performer.values.secrets.scrub(it)}" for it in controls.messages(self.events)]
+        await senses.keep(observation)
+        return observation, [*news, *(self.manager.note if self.manager else ())]
 
-    async def _decide(self, observation: Observation, notes: Sequence[str]) -> tuple[Reply, Decision]:
-        await self.performer.senses.keep(observation)
+    async def _decide(self, observation: Observation, notes: Sequence[str]) -> Proposal:
         screen = await self.briefing.screen(observation, self.events.step, self._zooms)
-        messages = self._conversation.extended(
-            self._outcomes, [*notes, *screen], await self.briefing.advice(observation)
+        advice = await self.briefing.advice(observation)
+        proposal = await self._proposer.propose(
+            self._conversation.extended(self._outcomes, [*notes, *screen], advice),
+            lambda reply: decision_in(reply, self.registry, observation.snapshot),
+            in_trouble=self._recovery.hint is not None,
         )
-        reply = await self.llm.complete(messages, system=self.briefing.system, tools=self.briefing.tools)
-        self._conversation.add(reply)
-        decision = decision_in(reply, self.registry, observation.snapshot)
+        self._conversation.add(proposal.question, proposal.reply)
+        decision = proposal.decision
         actions = [str(action) for action in decision.actions]
         self.events.emit(
             Decided(observation=observation.id, thought=decision.thought, actions=actions, problem=decision.problem)
         )
-        return reply, decision
+        return proposal
 
-    async def _act(self, actions: Sequence[Action]) -> list[Performed]:
+    async def _act(self, actions: Sequence[Action], seen: Observation) -> list[Performed]:
         performed = []
         for action in actions:
             performed.append(
                 await (self._claim(action) if isinstance(action, Done) else self.performer.perform(action))
             )
             result = performed[-1].result
-            if isinstance(action, Infeasible):
+            if action.sends_input and result.outcome != "refused":
+                seen = self.performer.senses.now
+            if isinstance(action, Infeasible) and result.ok:
                 raise RunEnded("infeasible", action.reason)
             if isinstance(action, Expect) and result.outcome == "failed":
                 raise RunEnded("failed", f"{action} is not true. {result.detail}")
-            if not result.ok:
+            if not result.ok or isinstance(action, Done):
                 break
+        if self.interruptions:
+            self.interruptions.known = seen.snapshot
         return performed
+
+    async def _review(self, before: Observation, problem: str, performed: Sequence[Performed]) -> list[str]:
+        self._unusable_replies = self._unusable_replies + 1 if problem else 0
+        if self._unusable_replies == MOST_UNUSABLE_REPLIES:
+            raise RunEnded(
+                "error", f"The model gave {MOST_UNUSABLE_REPLIES} unusable replies in a row. The last: {problem}"
+            )
+        after = self.performer.senses.now
+        notes = await self._commentary.on_step(before, after, performed)
+        if self._recovery.note(before.fingerprint, performed):
+            notes += await self._commentary.on_trouble(self._recovery.dead_end, after)
+        return [*notes, *filter(None, [self._recovery.hint])]
 
     async def _claim(self, done: Done) -> Performed:
         """Returns only if the claim was rejected and may be made again."""
+        if self.performer.controls.has_messages:
+            return self.performer.report(done, Effect("refused", "The user has just said something. Read that first."))
+        if self.manager and not self.manager.is_at_the_last:
+            self._conversation.restart()
+            return await self.manager.finish_subtask(done.summary)
         last = await self.performer.senses.look()
         await self.performer.senses.keep(last)
         summary = done.filled(self.performer.values).summary
-        verdict = await self.gate.judge(Claim(self.briefing.task, summary, self.memory.history(thoughts=False), last))
+        task = "\nThe user then said: ".join([self.briefing.task, *self.memory.instructions])
+        verdict = await self.gate.judge(Claim(task, summary, self.memory.history(thoughts=False), last))
         if verdict.passed is not False:
             self.performer.report(done, Effect("confirmed" if verdict.passed else "no_effect"), after=last)
             raise RunEnded("succeeded" if verdict.passed else "unverified", verdict.reason, summary)
@@ -132,15 +169,3 @@ class Agent:
                 "failed", f"The claim of success was rejected {self.memory.rejections} times. {verdict.reason}"
             )
         return rejected
-
-
-def outcomes_for(reply: Reply, decision: Decision, performed: Sequence[Performed]) -> list[Part]:
-    """An answer to each tool call, or one text if the actions were written out."""
-    if decision.problem:
-        complaint = f"Your reply could not be used, and nothing in it was run. {decision.problem}"
-        return [*(ToolResult(call, "Not run.") for call in reply.tool_calls), complaint]
-    texts = [f"{it.effect.outcome}. {it.effect.detail}".strip() for it in performed]
-    texts += ["Not run, because an earlier action did not succeed."] * (len(decision.actions) - len(performed))
-    if reply.tool_calls:
-        return [ToolResult(call, text) for call, text in zip(reply.tool_calls, texts, strict=True)]
-    return ["\n".join(f"{str(action)[:200]} -> {text}" for action, text in zip(decision.actions, texts, strict=True))]

@@ -7,12 +7,27 @@ from collections import deque
 from dataclasses import dataclass
 
 from pilot.agent.mind import AskUser, Done, Remember, TodoWrite
-from pilot.core.events import ActionFinished, ActionStarted, Decided, Event, Observed, PersonNeeded, RunStarted
+from pilot.agent.once import WritesOnce
+from pilot.core.events import (
+    ActionFinished,
+    ActionStarted,
+    Decided,
+    Event,
+    Grounded,
+    Observed,
+    PersonNeeded,
+    Reflected,
+    RunStarted,
+    Told,
+    Verified,
+)
 from pilot.core.picture import Picture
 from pilot.perception.wording import quoted
+from pilot.verification.verdict import Script
 
 _MOST_LINES = 90
 _MOST_FACTS = 60
+_MOST_BLOCKERS = 8
 _SHORT_LINE = 260
 _SHORT_OUTPUT = 1000
 
@@ -31,6 +46,15 @@ class WorkingMemory:
         self.facts: deque[str] = deque(maxlen=_MOST_FACTS)
         self.todo: list[str] = []
         self.outputs: dict[str, str] = {}
+        self.finished: dict[str, None] = {}
+        """Items that were ticked off, and that the to-do list has dropped since."""
+        self.writes: deque[str] = deque(maxlen=_MOST_FACTS)
+        self.blockers: deque[str] = deque(maxlen=_MOST_BLOCKERS)
+        self.instructions: list[str] = []
+        """What the user has said since the task."""
+        self.script: Script | None = None
+        self.used_vision_at: int | None = None
+        self.once = WritesOnce()
         self.rejections = 0
         self.first_screen: Picture | None = None
         self.waiting: PersonNeeded | None = None
@@ -39,7 +63,18 @@ class WorkingMemory:
         self._lines: deque[_Line] = deque(maxlen=_MOST_LINES)
 
     def __call__(self, event: Event) -> None:
+        self.once(event)
         match event:
+            case Told():
+                self.instructions.append(event.text)
+            case Reflected(source="reflection"):
+                self.blockers.append(event.text)
+            case Reflected(source="narrator" | "popups"):
+                self._lines.append(_Line(event.step, f"  ({quoted(event.text, 400)})", is_thought=True))
+            case Grounded(layer="vision" | "anticipation"):
+                self.used_vision_at = event.step
+            case Verified() if event.code:
+                self.script = Script(event.code, event.values)
             case Observed():
                 self.first_screen = self.first_screen or event.screenshot
             case Decided():
@@ -74,14 +109,22 @@ class WorkingMemory:
         )
         for name, value in event.outputs.items():
             self.outputs[name] = f"{name} = {json.dumps(value, ensure_ascii=False)[:_SHORT_OUTPUT]}"
-        if event.name == Done.verb:
-            self.rejections += event.outcome == "failed"
+        if event.outcome == "refused":
+            return
+        if event.commit and (event.content or not event.targets):
+            self.writes.append(f"Step {event.step}: {event.text[:100]}{aimed} -> {event.outcome}")
+        if event.name == Done.verb and event.outcome == "failed":
+            self.rejections += 1
+            self.blockers.append(event.detail[:_SHORT_OUTPUT])
         elif event.name == Remember.verb:
             self.facts.append(str(event.arguments["fact"]))
         elif event.name == AskUser.verb:
             self.facts.append(f"You asked {quoted(str(event.arguments['question']))}. {event.detail}")
         elif event.name == TodoWrite.verb:
-            self.todo = TodoWrite.model_validate(event.arguments).items
+            ticked, self.todo = filter(is_finished, self.todo), TodoWrite.model_validate(event.arguments).items
+            self.finished = dict.fromkeys(
+                [it for it in (*self.finished, *ticked) if it not in self.todo][-_MOST_FACTS:]
+            )
 
     def _note_interruption(self, step: int) -> None:
         if self._in_doubt:
@@ -89,3 +132,7 @@ class WorkingMemory:
             self._lines.append(_Line(step, f"  {self._in_doubt.text[:100]} {doubt}"))
             self._in_doubt = None
         self._lines.append(_Line(step, "The run was interrupted here, and was resumed later."))
+
+
+def is_finished(item: str) -> bool:
+    return item.lstrip("-* ").casefold().startswith("[x]")

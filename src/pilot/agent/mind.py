@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field
 
 from pilot.actions.attempt import Attempt
 from pilot.actions.base import Action, Effect
+from pilot.core.target import Target
 from pilot.perception.wording import quoted
 
 
@@ -22,6 +23,9 @@ class MindAction(Action):
     """What it says is kept by `WorkingMemory`, which reads it from the run's events."""
 
     uses_screen = False
+
+    def commits(self, target: Target | None) -> bool:
+        return False
 
     async def perform(self, attempt: Attempt) -> Effect:
         return Effect("confirmed", "Noted.")
@@ -52,9 +56,11 @@ class AskUser(MindAction):
     positional = ("question",)
 
     question: str = Field(min_length=1, max_length=2000)
+    take_over: bool = False
+    """Hand them the mouse and keyboard until they answer, for a login, a one-time code or a CAPTCHA."""
 
     async def perform(self, attempt: Attempt) -> Effect:
-        answer = await attempt.person.answer(self.question)
+        answer = await attempt.person.answer(self.question, at_the_desktop=self.take_over)
         return Effect("confirmed", f"The user answered {quoted(answer, 4000)}.")
 
 

@@ -70,12 +70,12 @@ class Stage:
 
 @asynccontextmanager
 async def staged(
-    scenes: Sequence[Scene], tools: Path | None = None, model: Model | None = None
+    scenes: Sequence[Scene], tools: Path | None = None, model: Model | None = None, size: str = SIZE
 ) -> AsyncIterator[Stage]:
     """`tools` is a further folder that the sandbox may read. The user's settings and keys play no part."""
     with tempfile.TemporaryDirectory(prefix="pilot-bench-") as folder:
         shares = [folder, *([f"{tools}:ro"] if tools else [])]
-        options = DesktopOptions(desktop="sandbox", share=shares, size=SIZE, offline=True, env=_ENV)
+        options = DesktopOptions(desktop="sandbox", share=shares, size=size, offline=True, env=_ENV)
         settings = Settings()
         workshop = Workshop(options, settings, LLM(settings.llm, {}, model=model), Secrets.named([], {}), [], None, [])
         try:

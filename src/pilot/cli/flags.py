@@ -25,7 +25,9 @@ AsJson = Annotated[bool, Option("--json", help="Print one JSON value and nothing
 Config = Annotated[Path | None, Option(metavar="FILE", help="Settings, instead of pilot.yaml.", show_default=False)]
 Desktop = Annotated[
     str | None,
-    _in("Desktop", metavar="D", help="auto (default), local, sandbox, a name, vnc://HOST:PORT or recording:FILE."),
+    _in(
+        "Desktop", metavar="D", help="auto (default), local, sandbox, none, a name, vnc://HOST:PORT or recording:FILE."
+    ),
 ]
 Open = Annotated[list[str] | None, _in("Desktop", "--open", metavar="COMMAND", help="Start this application first.")]
 Share = Annotated[list[str] | None, _in("Sandbox", metavar="DIR[:ro]", help="A folder that it sees, at the same path.")]
@@ -41,9 +43,15 @@ BaseUrl = Annotated[str | None, _in("Model", metavar="URL", help="Any chat-compl
 RecordLlm = Annotated[Path | None, _in("Model", metavar="FILE", help="Record the model's replies.")]
 ReplayLlm = Annotated[Path | None, _in("Model", metavar="FILE", help="Use recorded replies, and no model.")]
 Check = Annotated[str | None, _in("Proof", metavar="COMMAND", help="Your own test of success. Exit code 0 passes.")]
-Verify = Annotated[str | None, _in("Proof", metavar="LIST", help="visual (the default without --check) or none.")]
+Verify = Annotated[
+    str | None,
+    _in(
+        "Proof", metavar="LIST", help="Of visual, script and adversary, or none. Without it or --check, those that fit."
+    ),
+]
 Secret = Annotated[list[str] | None, _in("Limits", metavar="NAME", help="Type this variable's value for {{NAME}}.")]
 Approve = Annotated[ApprovalChoice | None, _in("Limits", help="For risky actions. The default is ask.")]
+ReadOnly = Annotated[bool, _in("Limits", "--read-only", help="Refuse all that saves, sends or runs a command.")]
 MaxSteps = Annotated[int | None, _in("Limits", min=1, metavar="N", help="The most replies from the model.")]
 MaxCost = Annotated[float | None, _in("Limits", metavar="USD", help="The most to spend on models.")]
 Timeout = Annotated[float | None, _in("Limits", metavar="SECONDS", help="The longest that the run may take.")]

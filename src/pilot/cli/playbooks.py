@@ -42,7 +42,9 @@ def save(
     _announce("Saved", playbook, as_json)
     for parameter in playbook.frozen_values():
         _warn(f"Part of {parameter} was typed in another form, so only its example can be replayed.")
-    if not (playbook.check or any(isinstance(it, Do) and it.verb == "expect" for it in playbook.steps)):
+    if not (
+        playbook.check or playbook.script or any(isinstance(it, Do) and it.verb == "expect" for it in playbook.steps)
+    ):
         _warn("It has no check and no expect step, so its replays will be unverified.")
 
 
@@ -77,6 +79,7 @@ def run(
     verify: flags.Verify = None,
     secret: flags.Secret = None,
     approve: flags.Approve = None,
+    read_only: flags.ReadOnly = False,
     max_steps: flags.MaxSteps = None,
     max_cost: flags.MaxCost = None,
     timeout: flags.Timeout = None,
@@ -182,12 +185,11 @@ def history(name: Name, as_json: flags.AsJson = False) -> None:
 @app.command()
 def approve(playbook: Reference, as_json: flags.AsJson = False) -> None:
     """Let its steps run without asking, for as long as each stays as it is now."""
-    from pilot.playbooks.actions_of_steps import digest_of
-    from pilot.playbooks.model import Do
+    from pilot.playbooks.actions_of_steps import digests_of
 
     with _library() as library:
         book = library.open(playbook)
-        library.approve(book.reference, [digest_of(it) for it in book.playbook.all_steps() if isinstance(it, Do)])
+        library.approve(book.reference, digests_of(book.playbook))
     _announce("Approved", book.playbook, as_json)
 
 

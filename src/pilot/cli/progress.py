@@ -23,7 +23,9 @@ from pilot.core.events import (
     ModelCalled,
     Noticed,
     Observed,
+    Paused,
     PersonNeeded,
+    Reflected,
     RowFinished,
     RunFinished,
     RunStarted,
@@ -118,6 +120,8 @@ class Progress:
         match event:
             case RunStarted():
                 return _PREPARING
+            case Paused():
+                return "Paused" if event.paused else "Going on"
             case Decided():
                 self._actions_left = len(event.actions)
             case ActionStarted():
@@ -184,6 +188,11 @@ def progress_lines(event: Event, verbose: bool = False) -> Iterator[Text]:
         case RowFinished(row=row):
             reason = "" if row.status == "succeeded" and not verbose else one_line(row.reason, 2 * limit)
             yield _outcome_line(f"Row {row.row} of {event.of_rows}", row.status, reason)
+        case Reflected():
+            source = event.source.replace("_", " ").capitalize() + f" ({event.rating} of 5)" * bool(event.rating)
+            yield Text(f"{_INDENT}{source}: {one_line(event.text, 2 * limit)}", "cyan")
+        case Paused():
+            yield Text("Paused. The mouse and keyboard are yours." if event.paused else "Going on.", "yellow")
         case Noticed():
             yield Text(one_line(event.text, _VERBOSE), "yellow")
         case _ if verbose and (figures := _figures(event)):

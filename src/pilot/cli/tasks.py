@@ -57,6 +57,7 @@ def run(
     verify: flags.Verify = None,
     secret: flags.Secret = None,
     approve: flags.Approve = None,
+    read_only: flags.ReadOnly = False,
     max_steps: flags.MaxSteps = None,
     max_cost: flags.MaxCost = None,
     timeout: flags.Timeout = None,
@@ -92,6 +93,7 @@ def pilot_arguments(context: typer.Context) -> dict[str, Any]:
         "isolation": not given["no_isolation"],
         "secrets": given["secret"] or (),
         "approve": given["approve"] and str(given["approve"]),
+        "read_only": given.get("read_only", False),
     }
 
 

@@ -50,6 +50,7 @@ class BasePilot:
         isolation: bool = True,
         secrets: str | Sequence[str] = (),
         approve: Approval | None = None,
+        read_only: bool = False,
         ask: Ask | None = None,
         on_event: Subscriber | None = None,
         config: PathLike | None = None,
@@ -63,6 +64,7 @@ class BasePilot:
             "llm.provider": provider,
             "llm.base_url": base_url,
             "execution.approve": approve,
+            "safety.read_only": read_only or None,
         }
         loaded = overridden(load_settings(config, settings), flags)
         variables = load_variables()

@@ -10,12 +10,12 @@ from pilot.agent.loop import RunEnded
 from pilot.client.aftermath import row_result
 from pilot.client.ledger import Ledger, standing_of
 from pilot.client.options import Earlier
+from pilot.client.proving import check_of
 from pilot.client.replaying import UNSAVED_EDITS, Replaying
 from pilot.client.row_keys import RowKeys, digest
 from pilot.client.row_work import RowWork
 from pilot.client.rows import RowPlan
 from pilot.client.run import Run
-from pilot.client.thinking import check_of
 from pilot.core.allocator import map_large_blocks
 from pilot.core.events import PersonNeeded, RowFinished
 from pilot.core.home import private_folder
@@ -62,7 +62,7 @@ class Batch:
             run.notice(text)
         try:
             if plan.book:
-                await Replaying(run, self.worker.library, plan.book, self.worker.carried).approve_commands()
+                await Replaying(run, self.worker.library, plan.book, self.worker.carried).approve_risks()
         except Stop as stop:
             return RunEnded("halted", str(stop))
         for row, keys in zip(plan.sheet.rows, plan.keys, strict=True):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import os
 from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -16,6 +16,7 @@ from pilot.actions.values import Values
 from pilot.client.locating import Location, locate
 from pilot.client.options import Earlier, PathLike, RunOptions, channels_for, checked_task
 from pilot.client.seat import Seat, recording_path
+from pilot.client.stop_key import heeding_keys
 from pilot.client.turns import Turns
 from pilot.client.workshop import Workshop
 from pilot.core.config import changed_settings, overridden
@@ -30,6 +31,8 @@ from pilot.perception.observation import Observation
 from pilot.storage.runs import RunStore
 
 RESUMABLE = ("halted", "stopped")
+# Most actions are over sooner than this, and would only be slowed by starting to watch for the stop key.
+_QUICK_ACTION = 0.2
 
 
 class Engine:
@@ -123,14 +126,21 @@ class Engine:
 
     async def act(self, texts: Sequence[str]) -> list[ActionResult]:
         actions = [self.workshop.actions.parse(text) for text in texts]
-        async with self._turns.take():
-            return self.workshop.secrets.scrub(await self._perform(actions))
+        results: list[ActionResult] = []
+        is_within_a_run = self._turns.is_held
+        async with self._turns.take(), AsyncExitStack() as stack:
+            seat = await self._ready_seat()
+            if not is_within_a_run:
+                await stack.enter_async_context(heeding_keys(self.workshop, EventStream(), after=_QUICK_ACTION))
+            if not await self.workshop.controls.govern(self._perform(seat, actions, results)):
+                seat.outdate_look()
+                stopped = actions[len(results) : len(results) + 1]
+                results += [ActionResult(action=str(it), outcome="failed", detail="It was stopped.") for it in stopped]
+        return self.workshop.secrets.scrub(results)
 
-    async def _perform(self, actions: Sequence[Action]) -> list[ActionResult]:
-        seat = await self._ready_seat()
+    async def _perform(self, seat: Seat, actions: Sequence[Action], results: list[ActionResult]) -> bool:
         person = Person(self.workshop.settings.execution.approve, self.workshop.ask)
         performer = self.workshop.performer(seat, EventStream(), person, self._values)
-        results = []
         with seat.driving():
             look = seat.last_look()
             performer.show(View(look.snapshot), current=look.current)
@@ -145,7 +155,7 @@ class Engine:
             done = zip(actions, results, strict=False)
             if look.current and any(action.sends_input and it.outcome != "refused" for action, it in done):
                 seat.remember_look(look.snapshot, current=False)
-        return results
+        return True
 
     async def locate(self, description: str) -> Location:
         return await locate(self.workshop, await self._ready_seat(), description)

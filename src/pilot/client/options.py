@@ -18,7 +18,7 @@ from pilot.verification.check import syntax_problem
 PathLike = str | os.PathLike[str]
 
 MAX_TASK_LENGTH = 50_000
-CHANNELS = ("visual",)
+CHANNELS = ("visual", "script", "adversary")
 
 
 class DesktopOptions(BaseModel):

@@ -14,14 +14,15 @@ from pilot.actions.commits import edits_a_document
 from pilot.actions.values import names_in
 from pilot.agent.loop import RunEnded
 from pilot.client import thinking
+from pilot.client.proving import Proof, check_of
 from pilot.client.run import Run
 from pilot.client.saving import trace_of
 from pilot.core.element import Element
 from pilot.core.errors import NeedsPersonError, UsageError
-from pilot.core.events import ActionFinished, ActionStarted, PersonNeeded, RunFinished, Saved, Verified
+from pilot.core.events import ActionFinished, ActionStarted, PersonNeeded, RunFinished, Saved
 from pilot.core.result import Status
 from pilot.perception.observation import Observation
-from pilot.playbooks.actions_of_steps import digest_of, digest_up_to
+from pilot.playbooks.actions_of_steps import digest_of, digest_up_to, foreseen_risk, step_in_words, writes
 from pilot.playbooks.effects import Witness
 from pilot.playbooks.healing import Healer
 from pilot.playbooks.library import Book, Library
@@ -29,8 +30,9 @@ from pilot.playbooks.model import Do
 from pilot.playbooks.replay import Replay, require_unfrozen
 from pilot.playbooks.stage import Stage
 from pilot.playbooks.stops import InDoubt, Rejected, Stop, Untrue
-from pilot.verification.gate import Gate
-from pilot.verification.verdict import Claim, Verdict
+from pilot.verification.gate import event_of
+from pilot.verification.script import KeptScript
+from pilot.verification.verdict import Claim, Script, Verdict
 
 # An application may say that it has saved a moment before the data can be read.
 _CHECK_PATIENCE = 2.0
@@ -78,7 +80,8 @@ class Replaying:
         run = self.run
         self.stage = stage_of(run, self.carried)
         self.replay = Replay(self.stage, run.workshop.actions, self.library, self.carried.granted)
-        self._check = thinking.check_of(run)
+        self._proof = Proof(run)
+        self._check = check_of(run) or self._kept_script()
         self._healer = Healer(self.replay.stepper, partial(thinking.coach, run), partial(trace_of, run))
         if run.options.use_model and run.workshop.has_model:
             self.replay.heal = self._healer.heal
@@ -88,7 +91,7 @@ class Replaying:
     async def whole(self) -> RunEnded:
         """With its `setup` and `teardown`, as a run of its own."""
         try:
-            await self.approve_commands()
+            await self.approve_risks()
             start = await self._where_to_resume()
             await self.replay.run(self.book, "setup")
         except Stop as stop:
@@ -101,7 +104,9 @@ class Replaying:
 
     async def steps(self, start: int = 0) -> RunEnded:
         stepper = self.replay.stepper
-        first = await self.stage.senses.glance() if "visual" in self.run.options.verify else None
+        first = await self.stage.senses.glance() if self._proof.wants_first_screen else None
+        if self.run.options.verify_given:
+            await self._proof.begin()
         # It runs beside the first steps, which write nothing.
         before = asyncio.ensure_future(self._checked())
 
@@ -113,6 +118,9 @@ class Replaying:
         try:
             require_unfrozen(self.book.playbook, self.run.values.parameters)
             await self.replay.run(self.book, start=start)
+            if isinstance(self._check, KeptScript) and (await before).passed is not False:
+                # It passed before the work began, or cannot run here, so it has nothing to say.
+                self._check = None
             verdict = await self._verdict(first.image if first else None)
         except Stop as stop:
             return await self._stopped(stop)
@@ -120,7 +128,7 @@ class Replaying:
             # In a circle, these would keep each row's screens alive until a full collection, which is rare.
             stepper.before_commit = stepper.witness = None
             before.cancel()
-            await asyncio.gather(before, return_exceptions=True)
+            await asyncio.gather(before, self._proof.end(), return_exceptions=True)
         if verdict.passed and self._check and stepper.unproven and not self.failed_before and self.run.parent:
             verdict = Verdict(None, "Its check passed even before it was sent, and the application gave no sign.")
         if verdict.passed:
@@ -135,17 +143,19 @@ class Replaying:
         except Stop as stop:
             self.run.notice(str(stop))
 
-    async def approve_commands(self) -> None:
+    async def approve_risks(self) -> None:
         """Asked once and beforehand, so that a job does not halt between its writes."""
-        allowed = self.carried.granted | self.library.approved(self.book.reference)
-        steps = [it for it in self.book.playbook.all_steps() if isinstance(it, Do) and it.verb == "shell"]
-        if not (steps := [it for it in steps if digest_of(it) not in allowed]):
+        allowed, policy = self.carried.granted | self.library.approved(self.book.reference), self.stage.performer.policy
+        steps = [it for it in self.book.playbook.all_steps() if isinstance(it, Do)]
+        if policy.settings.read_only and any(writes(it, self.run.workshop.actions) for it in steps):
+            raise Stop(f"The playbook {self.book.playbook.name} writes, and this run is read-only. Nothing was done.")
+        risks = [(it, risk) for it in steps if digest_of(it) not in allowed and (risk := foreseen_risk(it, policy))]
+        if not (steps := [it for it, _ in risks]):
             return
-        commands = "; ".join(it.do for it in steps)
+        commands = "; ".join(step_in_words(it) for it in steps)
         try:
-            await self.run.person.approve(
-                commands, f"is part of the playbook {self.book.playbook.name}, and runs commands"
-            )
+            what = " and ".join(dict.fromkeys(risk for _, risk in risks))
+            await self.run.person.approve(commands, f"is part of the playbook {self.book.playbook.name}, and {what}")
         except RefusedError as refusal:
             raise Stop(f"{commands} was not allowed, so nothing was done. {refusal}") from None
         except NeedsPersonError as error:
@@ -170,7 +180,9 @@ class Replaying:
             elif isinstance(event, RunFinished) and event.result.reason == UNSAVED_EDITS:
                 has_edited = False
         start = saved.next_step if saved else 0
-        if (start or unsettled > 0) and (verdict := await self._checked()).passed:
+        # A script may have passed before the run began, which is not on record.
+        is_users = not isinstance(self._check, KeptScript)
+        if is_users and (start or unsettled > 0) and (verdict := await self._checked()).passed:
             raise RunEnded("succeeded", f"Its work was done before it was interrupted. {verdict.reason}")
         if unsettled > 0:
             raise InDoubt("A commit was sent before the run was interrupted, and nothing shows whether it was taken.")
@@ -197,7 +209,7 @@ class Replaying:
             while (verdict := await self._checked()).passed is False and time.monotonic() < deadline:
                 await asyncio.sleep(_CHECK_AGAIN_AFTER)
             verdicts.append(verdict)
-            run.events.emit(Verified(channel="check", passed=verdict.passed, reason=verdict.reason))
+            run.events.emit(event_of(self._check.name, verdict))
         elif self.replay.expected and not self.replay.stepper.left_in_document:
             verdicts.append(Verdict(True, "The playbook's expect steps passed."))
         if run.parent is None or not all(it.passed for it in verdicts):
@@ -205,7 +217,7 @@ class Replaying:
         # A model looks only if it was asked to, or if a task's usual proof is all that there is.
         wants_a_look = run.options.verify_given or not (verdicts or run.parent or run.options.playbook)
         if (
-            first_screen
+            run.options.verify
             and wants_a_look
             and run.options.use_model
             and run.workshop.has_model
@@ -215,17 +227,31 @@ class Replaying:
             claim = Claim(
                 run.filled_task, "The recorded steps were replayed.", run.memory.history(thoughts=False), last
             )
-            verdicts.append(await Gate([thinking.visual_check(run, first_screen)], run.events).judge(claim))
+            verdicts.append(await self._proof.gate(first_screen, with_check=False).judge(claim))
         if not verdicts:
             return Verdict(None, "Every step was replayed, but no check and no expect step has confirmed the work.")
         return next((it for it in verdicts if not it.passed), Verdict(True, " ".join(it.reason for it in verdicts)))
+
+    def _kept_script(self) -> KeptScript | None:
+        run, kept = self.run, self.book.playbook.script
+        if kept is None or (run.options.verify_given and not run.options.verify):
+            return None
+        approved = run.settings.execution.approve == "all" or digest_of(kept) in self.library.approved(
+            self.book.reference
+        )
+        return KeptScript(Script(kept.code, kept.values), run.values, self._proof.inspector, approved)
 
     async def _keep(self, observation: Observation) -> None:
         self.stage.senses.keep_soon(observation)
         await self.stage.senses.catch_up()
 
     async def _checked(self) -> Verdict:
-        unread = set(names_in(self.run.options.check or "")) & set(self.book.playbook.outputs)
+        texts = (
+            self._check.script.values.values()
+            if isinstance(self._check, KeptScript)
+            else [self.run.options.check or ""]
+        )
+        unread = {name for it in texts for name in names_in(it)} & set(self.book.playbook.outputs)
         if self._check is None or unread - self.run.values.outputs.keys():
             return Verdict(None, "The check needs an output that has not been read.")
         return await self._check.verdict()

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field, replace
 
 from pilot.actions.values import names_in
 from pilot.agent.loop import RunEnded
-from pilot.client import planning, thinking
+from pilot.client import planning
 from pilot.client.ledger import Ledger
+from pilot.client.proving import check_of
 from pilot.client.remembering import learn, remembered
 from pilot.client.replaying import Carried, Replaying, open_what_it_needs, stage_of
 from pilot.client.rows import RowPlan
@@ -68,7 +69,7 @@ class RowWork:
                 await self._get_ready(run, book)
                 replaying = Replaying(run, self.library, book, self.carried) if book else None
                 if replaying:
-                    await replaying.approve_commands()
+                    await replaying.approve_risks()
             except Stop as stop:
                 run.ends_batch = True
                 return RunEnded("halted", f"{stop} {run.how_to_resume()}")
@@ -124,7 +125,7 @@ class RowWork:
         return ending
 
     async def _think(self, run: Run, ledger: Ledger) -> RunEnded:
-        check = thinking.check_of(run)
+        check = check_of(run)
         ledger.entry.presence_shows = check is not None and (await check.verdict()).passed is False
         ending = await planning.think(run, self.library, [])
         went_wrong = ending.status not in ("succeeded", "unverified")

@@ -5,7 +5,8 @@ from __future__ import annotations
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 
 from pilot.actions.person import Person
@@ -15,11 +16,13 @@ from pilot.agent.memory import WorkingMemory
 from pilot.client import aftermath, recall
 from pilot.client.options import Earlier, RunOptions, told_values
 from pilot.client.seat import Seat
+from pilot.client.stop_key import heeding_keys
 from pilot.client.workshop import Workshop
-from pilot.core.errors import BudgetError, NeedsPersonError, PilotError, RateLimitedError
-from pilot.core.events import EventStream, Noticed, RunFinished, RunStarted, Subscriber
+from pilot.core.errors import BudgetError, NeedsPersonError, PilotError, RateLimitedError, UsageError
+from pilot.core.events import EventStream, Noticed, Paused, RunFinished, RunStarted, Subscriber
 from pilot.core.result import RowResult, RunResult
 from pilot.core.settings import Settings
+from pilot.desktop.viewer import Viewer
 from pilot.playbooks.sheets import Sheet
 from pilot.storage.runs import RunStore
 from pilot.storage.totals import Totals
@@ -67,7 +70,9 @@ class Run:
         self.began = self.earlier.events[0].at if self.earlier.events else time.time()
         self.values = Values(workshop.secrets, self.totals.outputs, self.options.values)
         self.person: Person = (
-            self.parent.person if self.parent else Person(self.settings.execution.approve, workshop.ask)
+            self.parent.person
+            if self.parent
+            else Person(self.settings.execution.approve, workshop.ask, self._handed_over)
         )
         self.shell: LocalShell = self.parent.shell if self.parent else LocalShell(self.options.folder)
         self.earned: RunEnded | None = None
@@ -96,20 +101,26 @@ class Run:
     def notice(self, text: str) -> None:
         self.events.emit(Noticed(text=text))
 
+    @contextmanager
+    def _handed_over(self) -> Iterator[None]:
+        """Pilot waits for the answer anyway. What a person needs for a sandbox is a window onto it."""
+        with ExitStack() as stack:
+            self.events.emit(Paused(paused=True))
+            stack.callback(lambda: self.events.emit(Paused(paused=False)))
+            if self.seat.info.kind == "sandbox":
+                try:
+                    stack.callback(Viewer(self.seat.info, control=True).close)
+                except UsageError as error:
+                    self.notice(str(error))
+            yield
+
     def how_to_resume(self, flags: str = "") -> str:
         return f"Go on with: pilot resume {(self.parent or self).id}{flags}"
 
     async def govern(self, work: Work) -> RunResult:
         """`execute`, under the controls. A stop is not the caller's own cancellation, so it gives a result."""
-        controls, caller = self.workshop.controls, asyncio.current_task()
-        execution = asyncio.ensure_future(self.execute(work))
-        with controls.governing(execution):
-            try:
-                return await execution
-            except asyncio.CancelledError:
-                if not controls.was_stopped or (caller and caller.cancelling()):
-                    raise
-        return self.store.result(self.id)
+        async with heeding_keys(self.workshop, self.events):
+            return await self.workshop.controls.govern(self.execute(work)) or self.store.result(self.id)
 
     async def execute(self, work: Work) -> RunResult:
         """If it is cancelled, the run is stored as stopped before the cancellation goes on."""

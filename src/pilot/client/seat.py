@@ -146,10 +146,12 @@ async def take_seat(options: DesktopOptions, settings: Settings) -> Seat:
         return await _recorded_seat(path)
     if is_address(name):
         return await _vnc_seat(Address.parse(name), options)
-    if "://" in name or name in ("e2b", "none"):
+    if name == "none":
+        return await _screenless_seat(options, settings)
+    if "://" in name or name == "e2b":
         raise UsageError(
             f"This version has no desktop {name}. "
-            f"Use auto, local, sandbox, vnc://HOST:PORT, {RECORDING}FILE or a started one's name."
+            f"Use auto, local, sandbox, none, vnc://HOST:PORT, {RECORDING}FILE or a started one's name."
         )
     if name == "auto":
         name, why = await _choose(options)
@@ -192,6 +194,18 @@ async def _vnc_seat(address: Address, options: DesktopOptions) -> Seat:
     folder = private_folder(pilot_home(), "displays", f"vnc-{address.host}-{address.port}")
     desktop = await VncDesktop.connect(address, load_variables().get(PASSWORD_VARIABLE, ""))
     return Seat(desktop, await desktop.describe(), str(address), str(address), folder)
+
+
+async def _screenless_seat(options: DesktopOptions, settings: Settings) -> Seat:
+    from pilot.desktop.screenless import ScreenlessDesktop
+
+    if options.open or options.size:
+        raise UsageError(f"--desktop none has no screen. Drop {'--open' if options.open else '--size'}.")
+    desktop = await ScreenlessDesktop.start(sandbox_spec(options, settings) if _sandbox_flag(options) else None)
+    info = await desktop.describe()
+    return Seat(
+        desktop, info, "none", f"none (commands {'in a sandbox' if info.isolated else 'on this machine'})", None
+    )
 
 
 async def _choose(options: DesktopOptions) -> tuple[str, str]:

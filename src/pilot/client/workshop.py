@@ -13,9 +13,11 @@ from pilot.actions.controls import Controls
 from pilot.actions.custom import action_for
 from pilot.actions.performer import Performer
 from pilot.actions.person import Ask, Person
+from pilot.actions.policy import Policy
 from pilot.actions.registry import Registry
 from pilot.actions.values import Values
 from pilot.agent.mind import AGENT_ACTIONS
+from pilot.agent.search import search_action
 from pilot.bridges.action import bridge_actions
 from pilot.client.locating import aimer_for
 from pilot.client.options import DesktopOptions
@@ -45,10 +47,13 @@ class Workshop:
     subscribers: Sequence[Subscriber]
 
     def __post_init__(self) -> None:
-        self.actions = Registry(
-            [*DESKTOP_ACTIONS, *bridge_actions(self.settings.bridges), *map(action_for, self.tools)]
-        )
+        settings = self.settings
+        own = Registry([*DESKTOP_ACTIONS, *map(action_for, self.tools)])
+        self.actions = own.with_fallbacks(*bridge_actions(settings.bridges))
         self.agent_actions = Registry([*self.actions, *AGENT_ACTIONS])
+        if settings.search.backend != "off":
+            search = search_action(settings.search, settings.safety, load_variables())
+            self.agent_actions = self.agent_actions.with_fallbacks(search)
         self.has_worked = self._has_opened = False
         self._unopened = commands_to_open(self.desktop_options)
         self._seat: Seat | None = None
@@ -78,6 +83,10 @@ class Workshop:
     @property
     def taken_seat(self) -> Seat:
         assert self._seat is not None
+        return self._seat
+
+    @property
+    def seat_if_any(self) -> Seat | None:
         return self._seat
 
     @cached_property
@@ -131,7 +140,16 @@ class Workshop:
         aimer = partial(aimer_for, self, events, llm)
         observer = self.observer(seat, widgets=brisk)
         return seat.performer(
-            seat.desktop, observer, events, self.settings.execution, person, values, aimer, brisk=brisk
+            seat.desktop,
+            observer,
+            events,
+            self.settings.execution,
+            person,
+            values,
+            aimer,
+            brisk=brisk,
+            policy=Policy(self.settings.safety),
+            controls=self.controls,
         )
 
     async def close(self) -> None:

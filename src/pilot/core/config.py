@@ -56,8 +56,8 @@ def overridden(settings: Settings, overrides: Mapping[str, Any]) -> Settings:
 
 
 def changed_settings(settings: Settings) -> dict[str, Any]:
-    """The overrides that lead from the defaults to these settings."""
-    sections = settings.model_dump(mode="json", exclude_defaults=True)
+    """The overrides that lead from the defaults to these settings, but for the server's, which hold its token."""
+    sections = settings.model_dump(mode="json", exclude_defaults=True, exclude={"api"})
     return {f"{section}.{key}": value for section, values in sections.items() for key, value in values.items()}
 
 

@@ -41,6 +41,8 @@ class BudgetError(PilotError):
 class NeedsPersonError(PilotError):
     """An approval or an answer is needed, and nobody is there to give it."""
 
+    is_on_record = False
+
 
 def suggestion(word: str, known: Iterable[str], likeness: float = 0.6) -> str:
     """A sentence that offers the nearest known word, with a leading space, or nothing."""

@@ -95,6 +95,8 @@ class ActionCall(BaseEvent):
     """The fingerprint of that observation, whether or not it was kept."""
     commit: bool = False
     """It writes something, as Save, Send and Pay do."""
+    content: str = ""
+    """For a commit in a form: a digest of its fields, which tells a repeated write from another."""
     replayed: bool = False
     """It is a step of a playbook, and no model chose it."""
 

@@ -20,7 +20,7 @@ MIN_SECRET_LENGTH = 4
 # Identifiers and fixed vocabulary, which hold no outside text and must stay valid even if a secret occurs in them.
 _STRUCTURAL_FIELDS = frozenset({
     "kind", "digest", "run_id", "observation", "before", "after", "outcome", "status", "role", "states", "source",
-    "handle", "fingerprint", "screen", "screen_after",
+    "handle", "fingerprint", "screen", "screen_after", "content",
 })  # fmt: skip
 
 

@@ -14,12 +14,13 @@ from pilot.core.geometry import Point, Size
 from pilot.desktop.applications import ACCESSIBLE_ENV, with_flags
 from pilot.desktop.atspi.reader import AccessibilityReader
 from pilot.desktop.processes import SUPERVISOR, Processes, supervisor_command
-from pilot.desktop.protocol import CommandResult, Desktop, DesktopInfo, FileInfo, Tree, Update
+from pilot.desktop.protocol import Desktop, DesktopInfo, Tree, Update
+from pilot.desktop.running import RunsPrograms
 from pilot.desktop.updates import Sight, Updates
 from pilot.desktop.x11.screen import X11Screen
 
 
-class LinuxDesktop(X11Screen, Desktop):
+class LinuxDesktop(X11Screen, RunsPrograms, Desktop):
     def __init__(self, info: DesktopInfo, processes: Processes):
         # A graphics card may draw without the X server's knowledge. A sandbox has none.
         super().__init__(info.display, reports_all_damage=info.kind == "sandbox")
@@ -60,26 +61,8 @@ class LinuxDesktop(X11Screen, Desktop):
     async def first_hit(self, handle: str, points: list[Point]) -> Point | None:
         return await self._accessibility.first_hit(handle, points)
 
-    async def run(self, command: list[str], timeout: float | None, stdin: bytes) -> CommandResult:
-        return await self._processes.run(command, timeout, stdin)
-
-    async def spawn(self, command: list[str]) -> int:
-        return await self._processes.spawn(command)
-
     async def launch(self, command: list[str]) -> int:
         return await self.spawn(with_flags(command, sandboxed=self._info.kind == "sandbox"))
-
-    async def exit_of(self, pid: int) -> CommandResult | None:
-        return self._processes.exit_of(pid)
-
-    async def file_info(self, path: str) -> FileInfo | None:
-        return await self._processes.file_info(path)
-
-    async def read_file(self, path: str) -> bytes:
-        return await self._processes.read_file(path)
-
-    async def write_file(self, path: str, data: bytes) -> None:
-        await self._processes.write_file(path, data)
 
     async def close(self) -> None:
         await self._accessibility.close()

@@ -18,6 +18,8 @@ Keys = tuple[str, ...]
 """Key names from `pilot.core.keys.parse_chord`."""
 
 STRIP_HEIGHT = 16
+NO_SCREEN = Size(1, 1)
+"""The size of the picture that a desktop gives if it lacks a screen."""
 
 
 @dataclass(frozen=True)
@@ -123,7 +125,7 @@ class FileInfo:
 
 @dataclass(frozen=True)
 class DesktopInfo:
-    kind: Literal["local", "sandbox", "recording", "vnc"]
+    kind: Literal["local", "sandbox", "recording", "vnc", "none"]
     size: Size
     folder: str
     """The working folder of its applications and commands. Empty if it lacks files."""
@@ -131,7 +133,7 @@ class DesktopInfo:
     """The folders that it shares with the user, each as DIR or DIR:ro."""
     isolated: bool = False
     offline: bool = False
-    lacks: tuple[Literal["accessibility", "viewer", "commands", "files"], ...] = ()
+    lacks: tuple[Literal["accessibility", "viewer", "commands", "files", "screen"], ...] = ()
     display: str = ""
     xauthority: str | None = None
     vnc_socket: str | None = None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import re
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
@@ -19,6 +20,9 @@ from pilot.llm.messages import Message, Reply, Request, Role, ToolCall, ToolSpec
 from pilot.llm.model import Model
 from pilot.llm.roles import Roles
 from pilot.llm.scripted import ScriptedModel
+
+# Claude, and the reasoning models of OpenAI, refuse or ignore one.
+_WITHOUT_TEMPERATURE = re.compile(r"claude|gpt-(?:[5-9]|\d\d\b)|[:/]o\d", re.I)
 
 
 class LLM:
@@ -47,6 +51,9 @@ class LLM:
 
     def model_name(self, role: Role = "reasoning") -> str:
         return self._roles.model(role).name
+
+    def takes_temperature(self, role: Role = "reasoning") -> bool:
+        return not _WITHOUT_TEMPERATURE.search(self.model_name(role))
 
     def validate(self, max_cost: float | None = None) -> None:
         """Raises `UsageError` for whatever would stop a run and can be found without the network."""
@@ -90,12 +97,13 @@ class LLM:
         system: str = "",
         tools: Sequence[ToolSpec] = (),
         role: Role = "reasoning",
+        temperature: float | None = None,
     ) -> Reply:
         """An empty, malformed or cut-off reply is returned like any other, and may go back as history."""
         history = (UserMessage([messages]),) if isinstance(messages, str) else tuple(messages)
         if not history or not isinstance(history[-1], UserMessage):
             raise UsageError("A conversation must end with a UserMessage.")
-        request = Request(history, system, tuple(tools), role)
+        request = Request(history, system, tuple(tools), role, temperature if self.takes_temperature(role) else None)
         model = self._roles.model(role)
         started = time.perf_counter()
         with self._budget.reserve(model, request), self._events.span("model"):

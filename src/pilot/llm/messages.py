@@ -89,6 +89,7 @@ class Request:
     system: str = ""
     tools: Sequence[ToolSpec] = ()
     role: Role = "reasoning"
+    temperature: float | None = None
 
     @property
     def text(self) -> str:

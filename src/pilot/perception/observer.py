@@ -18,7 +18,7 @@ from pilot.desktop.protocol import STRIP_HEIGHT, Desktop, Frame
 from pilot.desktop.updates import Follower
 from pilot.perception import merging
 from pilot.perception.fingerprint import fingerprint_of
-from pilot.perception.masking import masked
+from pilot.perception.masking import without_secrets
 from pilot.perception.observation import Observation
 from pilot.perception.ocr import TextReader, language_package
 from pilot.perception.widgets import reads_as, with_widgets
@@ -109,8 +109,9 @@ class Observer:
         image = self._image_of(reading.frame)
         if not self._secrets.values:
             return Observation(unchanged or self._merged(reading.snapshot, image), image)
-        snapshot = self._merged(reading.snapshot, image)
-        return Observation(self._secrets.scrub(snapshot), masked(image, snapshot, self._secrets, reading.to_mask))
+        return Observation(
+            *without_secrets(image, self._merged(reading.snapshot, image), self._secrets, reading.to_mask)
+        )
 
     def _image_of(self, frame: Frame) -> Image.Image:
         """A copy, so that whoever draws on one observation's image does not draw on the next."""

@@ -8,13 +8,29 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from pilot.actions.base import Action
+from pilot.actions.commits import CLICKS
+from pilot.actions.policy import Policy
 from pilot.actions.registry import Registry
 from pilot.actions.text_form import ActionSyntaxError, parse_call
 from pilot.core.errors import UsageError, suggestion
 from pilot.core.geometry import Box
 from pilot.core.target import Target
+from pilot.perception.wording import quoted
 from pilot.playbooks.library import Book, Library
-from pilot.playbooks.model import PARTS, Call, Do, ForEach, If, Mark, Playbook, Step, flattened, parameters_in, texts_in
+from pilot.playbooks.model import (
+    PARTS,
+    Call,
+    Do,
+    ForEach,
+    If,
+    KeptCheck,
+    Mark,
+    Playbook,
+    Step,
+    flattened,
+    parameters_in,
+    texts_in,
+)
 
 MAX_CALL_DEPTH = 5
 
@@ -50,6 +66,17 @@ def writes(step: Do, registry: Registry) -> bool:
         role = "textbox" if action.verb == "type" else "button"
         target = Target(role=role, name=described, box=Box(0, 0, 0, 0)) if described and not mark else None
     return action.commits(target)
+
+
+def foreseen_risk(step: Do, policy: Policy) -> str | None:
+    """As far as it can be told without the screen. The rest is asked when the step comes."""
+    if step.verb == "shell":
+        return None if policy.settings.allow_commands else "runs commands"
+    return policy.stakes.of_caption(step.target.role, step.target.name) if step.verb in CLICKS and step.target else None
+
+
+def step_in_words(step: Do) -> str:
+    return f"{step.verb} on {step.target.role} {quoted(step.target.name, 80)}" if step.target else step.do
 
 
 def may_write(step: Step, registry: Registry) -> bool:
@@ -126,11 +153,16 @@ def check_calls(book: Book, library: Library, registry: Registry, callers: tuple
     return [book, *(it for books in inner for it in books)]
 
 
-def digest_of(step: Do) -> str:
+def digest_of(part: Do | KeptCheck) -> str:
     """What an approval is given for."""
     return hashlib.sha256(
-        step.model_dump_json(include={"do", "target", "to", "focus"}, exclude_defaults=True).encode()
+        part.model_dump_json(include={"do", "target", "to", "focus", "code"}, exclude_defaults=True).encode()
     ).hexdigest()
+
+
+def digests_of(playbook: Playbook) -> list[str]:
+    """All that approving it covers."""
+    return [digest_of(it) for it in (*playbook.all_steps(), playbook.script) if isinstance(it, Do | KeptCheck)]
 
 
 def digest_up_to(playbook: Playbook, index: int) -> str:
@@ -156,7 +188,11 @@ def check_steps(playbook: Playbook, registry: Registry, *, allows_tools: bool = 
             except UsageError as error:
                 raise UsageError(f"The playbook {playbook.name}, {part} > {number}: {error}") from None
     written = [getattr(playbook, part) for part in PARTS]
-    used = {name for text in texts_in([*written, playbook.check]) for name in parameters_in(text)}
+    used = {
+        name
+        for text in texts_in([*written, playbook.check, playbook.script and playbook.script.values])
+        for name in parameters_in(text)
+    }
     for name in (it for it in playbook.inputs if it not in used and playbook.parameters[it].example is None):
         raise UsageError(f"The playbook {playbook.name} has the parameter {name}, but nothing uses it.")
     if not allows_tools and last_write(playbook, registry) is None and any(map(_saves, flattened(playbook.teardown))):

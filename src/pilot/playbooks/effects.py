@@ -11,12 +11,12 @@ from pilot.actions.pointer import Click
 from pilot.core.element import FIELD_ROLES, Element
 from pilot.perception.changes import repainted_area
 from pilot.perception.observation import Observation
+from pilot.perception.popups import Popup, popup_over
 from pilot.perception.tables import on_the_page, text_of
 from pilot.perception.wording import quoted
 from pilot.playbooks.model import Do, Mark, parameters_in
 from pilot.playbooks.obstacles import Obstacles
 from pilot.playbooks.patterns import names
-from pilot.playbooks.popups import Popup, popup_over
 from pilot.playbooks.showing import complaint_since, fitting_texts
 from pilot.playbooks.stage import Stage
 from pilot.playbooks.stops import Blocked, Broken, InDoubt, Rejected, Stop

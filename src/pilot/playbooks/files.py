@@ -101,11 +101,14 @@ class _Dumper(yaml.SafeDumper):
 
 
 _Dumper.add_representer(_OneLine, lambda dumper, it: dumper.represent_mapping("tag:yaml.org,2002:map", it, True))
-# Left to itself, the writer puts these line breaks where the reader folds them into spaces.
-_Dumper.add_representer(
-    str,
-    lambda dumper, it: dumper.represent_scalar("tag:yaml.org,2002:str", it, None if it.isprintable() else '"'),
-)
+_Dumper.add_representer(str, lambda dumper, it: dumper.represent_scalar("tag:yaml.org,2002:str", it, _style_of(it)))
+
+
+def _style_of(text: str) -> str | None:
+    """Left to itself, the writer puts some line breaks where the reader folds them into spaces."""
+    if text.isprintable():
+        return None
+    return "|" if text.endswith("\n") and text.replace("\n", "").isprintable() else '"'
 
 
 def _laid_out(value: Any, key: str = "") -> Any:

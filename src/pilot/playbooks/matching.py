@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 from pilot.actions.values import Values
 from pilot.core.element import CONTAINER_ROLES, FIELD_ROLES, Element, Snapshot, Window
 from pilot.core.geometry import Box
+from pilot.perception.popups import button_caption
 from pilot.perception.tables import text_of
 from pilot.perception.wording import is_sheet_cell, quoted
 from pilot.playbooks.model import Mark, parameters_in
 from pilot.playbooks.patterns import fits, names
-from pilot.playbooks.popups import button_caption
 from pilot.playbooks.spreadsheets import column_letters, heading_cells
 
 _KIN = (frozenset({"textbox", "spinbutton", "combobox"}), frozenset({"button", "link"}), {"option", "listitem"})

@@ -175,6 +175,13 @@ class Needs(Part):
     share: Texts = Field(default=[])
 
 
+class KeptCheck(Part):
+    """A model's check of the files, which runs read-only on the desktop."""
+
+    values: dict[str, str] = Field(default={})
+    code: str = Field(min_length=1)
+
+
 class Playbook(Part):
     format: int = FORMAT
     name: str = ""
@@ -190,6 +197,7 @@ class Playbook(Part):
     steps: list[Step] = Field(min_length=1)
     teardown: list[Step] = Field(default=[])
     check: str | None = None
+    script: KeptCheck | None = None
     pictures: dict[str, str] = Field(default={})
     """PNG in base64."""
 

@@ -14,8 +14,8 @@ from pilot.core.errors import DesktopError
 from pilot.core.geometry import Box
 from pilot.perception.matcher import look_alike
 from pilot.perception.observation import Observation
+from pilot.perception.popups import Popup, popup_over
 from pilot.perception.reach import free_points
-from pilot.playbooks.popups import Popup, popup_over
 from pilot.playbooks.stage import Stage
 
 MOST_POPUPS = 10

@@ -43,7 +43,7 @@ class Replay:
     stage: Stage
     registry: Registry
     library: Library
-    granted: Collection[str] = ()
+    granted: set[str] = field(default_factory=set)
     """The steps that a person has allowed for this run."""
     heal: Heal | None = None
     mendings: dict[int, tuple[Book, Mending]] = field(default_factory=dict)
@@ -122,8 +122,11 @@ class Replay:
         book, events = self._books[-1], self.stage.events
         events.step += not self.is_one_step
         approved = digest_of(step) in {*self.granted, *self._approved[book.reference]}
+        approvals = self.stage.performer.approvals
         try:
             await self.stepper.carry_out(step, approved=approved, is_last_commit=step is self._last_commit)
+            if self.stage.performer.approvals > approvals:
+                self.granted.add(digest_of(step))
             events.emit(Replayed())
         except Broken as problem:
             # Where a model puts one cell of a new row, the steps that follow could not know.

@@ -16,6 +16,7 @@ from pilot.core.element import FIELD_ROLES, Element, Window
 from pilot.core.geometry import Point
 from pilot.perception.matcher import look_alike
 from pilot.perception.observation import Observation
+from pilot.perception.popups import Popup, banner_in, popup_over
 from pilot.perception.reach import free_points
 from pilot.perception.wording import is_sheet_cell, quoted
 from pilot.playbooks import patches, spreadsheets
@@ -23,7 +24,6 @@ from pilot.playbooks.census import Census, first_empty_row
 from pilot.playbooks.matching import Matcher, Record
 from pilot.playbooks.model import Mark
 from pilot.playbooks.obstacles import Obstacles
-from pilot.playbooks.popups import Popup, banner_in, popup_over
 from pilot.playbooks.stage import Stage
 from pilot.playbooks.stops import Blocked, Broken, Rejected, Stop, Unsafe
 from pilot.playbooks.sweeping import Scroller

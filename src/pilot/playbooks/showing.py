@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 from pilot.actions.values import Values
 from pilot.core.element import CONTAINER_ROLES, FIELD_ROLES, Element, Snapshot
 from pilot.perception.observation import Observation
+from pilot.perception.popups import is_complaint
 from pilot.perception.tables import text_of
 from pilot.perception.text_search import is_drawn, sentences_in
 from pilot.perception.wording import is_sheet_cell, named, quoted
 from pilot.playbooks.patterns import fits, part_that_fits
-from pilot.playbooks.popups import is_complaint
 
 _MESSAGE_ROLES = frozenset({"text", "heading", "alert", "listitem"})
 

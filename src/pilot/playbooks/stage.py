@@ -51,4 +51,4 @@ class Stage:
         async def found() -> tuple[Observation, list[Spot]]:
             return self.senses.now, [spot] if spot else []
 
-        return await self.performer.perform(action, Cue(found))
+        return await self.performer.perform(action, Cue(found, is_tidying=True))

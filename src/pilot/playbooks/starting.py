@@ -13,11 +13,11 @@ from pilot.actions.pointer import Click
 from pilot.actions.text_entry import Type
 from pilot.core.element import CONTROL_ROLES, FIELD_ROLES, Element, Snapshot
 from pilot.perception.observation import Observation
+from pilot.perception.popups import Popup, popup_over
 from pilot.perception.reach import free_points
 from pilot.perception.tables import on_the_page
 from pilot.playbooks.model import Do, If, Playbook
 from pilot.playbooks.obstacles import Obstacles
-from pilot.playbooks.popups import Popup, popup_over
 from pilot.playbooks.stage import Stage
 
 _CANCEL = re.compile(r"cancel", re.I)

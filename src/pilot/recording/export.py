@@ -83,6 +83,8 @@ class _Builder:
                 if isinstance(event, ActionStarted):
                     self._unfinished = None
                 self._add_step(self._step_of(event), event.step)
+                if isinstance(event, ActionFinished) and (event.name, event.outcome) == ("done", "confirmed"):
+                    self._accept_claim(event.step)
                 if event.name == "type":
                     self._note_passwords(event)
             case PersonNeeded():
@@ -91,10 +93,15 @@ class _Builder:
                 self._add_step(self._step_of(call).model_copy(update=halt), event.step)
 
     def _add_verdict(self, event: Verified) -> None:
-        """The first channel that does not agree decides, unless a later one rejects the claim."""
+        """The first channel that does not agree gives the reason, unless a later one rejects the claim."""
         decision = self._decisions.get(event.step)
         if decision and (not decision.reason or decision.passed or event.passed is False):
             decision.passed, decision.reason = event.passed, event.reason
+
+    def _accept_claim(self, step: int) -> None:
+        """One channel may have outranked another."""
+        if (decision := self._decisions.get(step)) and not decision.passed:
+            decision.passed, decision.reason = True, "The state on the disk confirmed it."
 
     def _add_step(self, step: Step, number: int) -> None:
         if self._unfinished:

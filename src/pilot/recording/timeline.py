@@ -14,11 +14,14 @@ from pilot.core.events import (
     Event,
     Noticed,
     Observed,
+    Paused,
     PersonNeeded,
+    Reflected,
     RowFinished,
     RunFinished,
     RunStarted,
     SpanEnded,
+    Told,
     Verified,
 )
 from pilot.core.picture import Picture
@@ -40,7 +43,7 @@ class Scene:
     """One screen, and what happened while it was current."""
 
     screen: Observed | None = None
-    entries: list[Action | Noticed | Verified | PersonNeeded] = field(default_factory=list)
+    entries: list[Action | Noticed | Verified | PersonNeeded | Reflected | Told | Paused] = field(default_factory=list)
 
     @property
     def actions(self) -> list[Action]:
@@ -139,13 +142,15 @@ class Timeline:
             case Verified():
                 self.verifications.append(event)
                 step.scenes[-1].entries.append(event)
-            case Noticed() | PersonNeeded():
+            case Noticed() | PersonNeeded() | Reflected() | Told() | Paused():
                 step.scenes[-1].entries.append(event)
 
     def _add_action(self, step: Step, call: ActionCall) -> None:
         earlier = step.actions
-        if earlier and isinstance(call, ActionFinished) and isinstance(earlier[-1].call, ActionStarted):
-            earlier[-1].call = call
+        # The code agent and a playbook hold actions of their own, which end before they do.
+        started = [it for it in earlier if isinstance(it.call, ActionStarted) and it.call.text == call.text]
+        if started and isinstance(call, ActionFinished):
+            started[-1].call = call
             # A replay stores a commit's screen while the input is being sent.
             step.scenes[-1].screen = step.scenes[-1].screen or self._screens.get(call.before)
         else:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -16,6 +17,8 @@ from pilot.verification.verdict import Claim, Verdict
 
 # The shell's codes for a command that it could not run at all, or that a signal ended.
 _CANNOT_RUN = range(126, 128 + signal.NSIG)
+# Python ends with 1 after any exception, and these say that the check itself is broken.
+_CRASH = re.compile(r"^(Syntax|Indentation|Name|Import|ModuleNotFound)Error: .*\Z", re.M)
 
 
 class LocalShell:
@@ -64,7 +67,7 @@ class CommandCheck:
             return Verdict(True, f"{subject} passed.")
         output = self._values.secrets.scrub((result.stdout + result.stderr).decode(errors="replace")).strip()
         said = f" It printed {quoted(output, 1000)}." if output else ""
-        if code in _CANNOT_RUN:
+        if code in _CANNOT_RUN or _CRASH.search(output):
             return Verdict(None, f"{subject} could not be run to its end (exit code {code}).{said}")
         return Verdict(False, f"{subject} failed with exit code {code}.{said}")
 

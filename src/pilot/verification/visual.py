@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import re
+from typing import cast
 
 import PIL.Image
 
@@ -15,11 +16,12 @@ from pilot.llm import LLM, Image, UserMessage
 from pilot.perception.listing import listing_of
 from pilot.perception.marks import as_jpeg, resized
 from pilot.perception.wording import quoted
-from pilot.verification.verdict import Claim, Verdict
+from pilot.verification.verdict import Claim, Stored, Verdict
 
 _SEARCH_TIMEOUT = 5
 _MOST_FILES = 30
 _VERDICT = re.compile(r"^[\s*#`]*VERDICT[\s*:`]+(pass|fail|unsure)(?:ed)?[\s*.`]*$", re.I | re.M)
+_STORED = re.compile(r"^[\s*#`]*STORED[\s*:`]+(\w*).*$", re.I | re.M)
 
 
 class VisualCheck:
@@ -76,7 +78,13 @@ def read_verdict(text: str) -> Verdict:
     verdicts = {word.lower() for word in _VERDICT.findall(text)}
     if len(verdicts) != 1:
         return Verdict(None, f"The visual check gave no clear verdict: {quoted(text)}")
-    reason = re.sub(r"^[\s*]*REASON[\s*:]+", "", " ".join(_VERDICT.sub("", text).split()), flags=re.I)
+    reason = re.sub(r"^[\s*]*REASON[\s*:]+", "", " ".join(_STORED.sub("", _VERDICT.sub("", text)).split()), flags=re.I)
     passed = {"pass": True, "fail": False, "unsure": None}[verdicts.pop()]
     opening = {True: "The screen confirms it", False: "The visual check failed", None: "The screen cannot confirm it"}
-    return Verdict(passed, f"{opening[passed]}: {reason or 'no reason was given.'}")
+    return Verdict(passed, f"{opening[passed]}: {reason or 'no reason was given.'}", stored=_stored_in(text))
+
+
+def _stored_in(text: str) -> Stored | None:
+    """An answer that cannot be read is taken for the one that is checked the most."""
+    words = [it.lower() for it in _STORED.findall(text)]
+    return cast(Stored, words[0] if words in (["elsewhere"], ["nowhere"]) else "files") if words else None

@@ -11,6 +11,7 @@ from pilot.core.settings.desktop import PerceptionSettings as PerceptionSettings
 from pilot.core.settings.grounding import GroundingSettings as GroundingSettings
 from pilot.core.settings.llm import LLMSettings as LLMSettings
 from pilot.core.settings.memory import MemorySettings as MemorySettings
+from pilot.core.settings.safety import SafetySettings as SafetySettings
 from pilot.core.settings.section import MAX_SCREEN_SIDE as MAX_SCREEN_SIDE
 from pilot.core.settings.section import MIN_SCREEN_SIDE as MIN_SCREEN_SIDE
 from pilot.core.settings.section import Section
@@ -19,6 +20,7 @@ from pilot.core.settings.work import AgentSettings as AgentSettings
 from pilot.core.settings.work import Approval as Approval
 from pilot.core.settings.work import ExecutionSettings as ExecutionSettings
 from pilot.core.settings.work import PlaybookSettings as PlaybookSettings
+from pilot.core.settings.work import SearchSettings as SearchSettings
 from pilot.core.settings.work import VerificationSettings as VerificationSettings
 
 
@@ -29,6 +31,8 @@ class Settings(Section):
     grounding: GroundingSettings = Field(default_factory=GroundingSettings)
     execution: ExecutionSettings = Field(default_factory=ExecutionSettings)
     verification: VerificationSettings = Field(default_factory=VerificationSettings)
+    safety: SafetySettings = Field(default_factory=SafetySettings)
+    search: SearchSettings = Field(default_factory=SearchSettings)
     playbooks: PlaybookSettings = Field(default_factory=PlaybookSettings)
     desktop: DesktopSettings = Field(default_factory=DesktopSettings)
     memory: MemorySettings = Field(default_factory=MemorySettings)

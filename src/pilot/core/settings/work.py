@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from functools import partial
+from typing import Annotated, Literal
 
-from pydantic import PositiveFloat, PositiveInt
+from pydantic import AfterValidator, Field, PositiveFloat, PositiveInt
 
-from pilot.core.settings.section import Section
+from pilot.core.settings.section import Section, without_password
 
 Approval = Literal["ask", "all", "none"]
 
@@ -18,6 +19,34 @@ class AgentSettings(Section):
     """The most that one run spends, in US dollars, over all models."""
     timeout: PositiveFloat | None = None
     """The longest run, in seconds."""
+    popups: Literal["auto", "off", "rules", "model"] = "auto"
+    """Close harmless popups that come up unasked: by their words, or also where a model clears them. auto is rules,
+    but off where the replies are scripted or recorded."""
+    reflection: bool = False
+    """After two failures, a separate model call says what is going wrong. Pilot names the dead end either way."""
+    narrator: bool = False
+    """After each step, the vision model describes the change in a line."""
+    live_judge: bool = False
+    """After each step, the vision model rates it, and a poor rating goes back to the agent."""
+    manager: bool = False
+    """A model first splits the task into subtasks, each of which starts with a clean conversation."""
+    enable_step_candidates: bool = False
+    """Ask for several proposals at once, and have a judge choose where they differ."""
+    step_candidate_n: int = Field(default=3, ge=2, le=8)
+    """How many proposals."""
+    step_candidate_temp: float = Field(default=0.7, ge=0, le=2)
+    """Their temperature. A model that takes none gets varied prompts."""
+    step_candidate_mode: Literal["selective", "always"] = "selective"
+    """selective: only on the first two steps, and after a recovery, a loop or grounding by vision."""
+    code_agent_steps: PositiveInt = 15
+    """The most replies that the code agent gives in one try."""
+
+
+class SearchSettings(Section):
+    backend: Literal["off", "searxng", "brave"] = "off"
+    """What answers web_search. brave needs BRAVE_API_KEY."""
+    url: Annotated[str, AfterValidator(partial(without_password, "a proxy"))] | None = None
+    """The address of the SearXNG server, or of a gateway for Brave."""
 
 
 class ExecutionSettings(Section):
@@ -36,6 +65,10 @@ class ExecutionSettings(Section):
 class VerificationSettings(Section):
     check_timeout: PositiveFloat = 60
     """Seconds that the --check command may take."""
+    script_timeout: PositiveFloat = 20
+    """Seconds that a model's check, or a command of the adversary, may take."""
+    adversary_steps: PositiveInt = 6
+    """The most replies that the adversary gives before its verdict."""
 
 
 class PlaybookSettings(Section):

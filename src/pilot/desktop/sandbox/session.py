@@ -39,19 +39,10 @@ class Sandbox:
 async def running_sandbox(spec: SandboxSpec) -> AsyncIterator[Sandbox]:
     """Also points this process's XAUTHORITY at the sandbox's cookie, so it belongs in a host process."""
     x_server = programs.X_SERVER.require()
-    for program in (programs.WINDOW_MANAGER, programs.MESSAGE_BUS, programs.PYTHON):
+    for program in (programs.WINDOW_MANAGER, programs.MESSAGE_BUS):
         program.require()
-    if spec.isolated and not programs.BUBBLEWRAP.find():
-        raise UsageError(f"The sandbox needs bubblewrap. Run `{programs.BUBBLEWRAP.fix}`, or pass --no-isolation.")
     async with AsyncExitStack() as stack:
-        runtime = RuntimeFolder(isolated=spec.isolated)
-        stack.callback(runtime.remove)
-        furnishing.prepare(runtime)
-        processes = _supervised(spec, runtime, _claim_home(spec, runtime, stack))
-        stack.push_async_callback(processes.close)
-        if (failure := await processes.failure_to_start()) is not None:
-            raise UsageError(f"The sandbox cannot be isolated here ({failure}). {isolation.ISOLATION_FIX}")
-
+        processes, runtime = await sandboxed_processes(spec, stack)
         vnc_socket = None if Path(x_server).name == "Xvfb" else str(runtime.path / "vnc")
         await furnishing.furnish_home(processes, runtime)
         display = await _start_service(processes, _x_command(x_server, spec, runtime, vnc_socket))
@@ -74,6 +65,21 @@ async def running_sandbox(spec: SandboxSpec) -> AsyncIterator[Sandbox]:
             pid=os.getpid(),
         )
         yield Sandbox(info, processes, display.ended)
+
+
+async def sandboxed_processes(spec: SandboxSpec, stack: AsyncExitStack) -> tuple[Processes, RuntimeFolder]:
+    """A sandbox in which nothing runs yet. It ends with the stack."""
+    programs.PYTHON.require()
+    if spec.isolated and not programs.BUBBLEWRAP.find():
+        raise UsageError(f"The sandbox needs bubblewrap. Run `{programs.BUBBLEWRAP.fix}`, or pass --no-isolation.")
+    runtime = RuntimeFolder(isolated=spec.isolated)
+    stack.callback(runtime.remove)
+    furnishing.prepare(runtime)
+    processes = _supervised(spec, runtime, _claim_home(spec, runtime, stack))
+    stack.push_async_callback(processes.close)
+    if (failure := await processes.failure_to_start()) is not None:
+        raise UsageError(f"The sandbox cannot be isolated here ({failure}). {isolation.ISOLATION_FIX}")
+    return processes, runtime
 
 
 def _claim_home(spec: SandboxSpec, runtime: RuntimeFolder, stack: AsyncExitStack) -> Path:

@@ -60,6 +60,8 @@ class Connection:
             options["cache"] = True if reasoning else {"messages": False}
         if reasoning and self._settings.effort:
             options["thinking"] = self._settings.effort
+        if request.temperature is not None:
+            options["temperature"] = request.temperature
         return options
 
     async def _call(self, request: Request, options: dict[str, Any]) -> Reply:

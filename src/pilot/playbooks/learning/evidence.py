@@ -10,6 +10,7 @@ from pilot.actions.commits import CLICKS
 from pilot.core.element import FIELD_ROLES, Element, Window
 from pilot.perception.fingerprint import is_clock
 from pilot.perception.observation import Observation
+from pilot.perception.popups import is_complaint
 from pilot.perception.tables import on_the_page, text_of
 from pilot.perception.text_search import is_drawn
 from pilot.perception.wording import is_sheet_cell
@@ -17,7 +18,6 @@ from pilot.playbooks.learning.lesson import CannotLearnError, Lesson
 from pilot.playbooks.learning.marking import Marker
 from pilot.playbooks.learning.moves import Move, Place, same_in
 from pilot.playbooks.model import Given, Mark, Then, parameters_in
-from pilot.playbooks.popups import is_complaint
 from pilot.playbooks.showing import about_the_record
 
 _SUCCESS = re.compile(

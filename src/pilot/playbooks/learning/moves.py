@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from pydantic import JsonValue
 
+from pilot.actions.base import AIM_ARGUMENTS
 from pilot.actions.commits import CLICKS, is_commit
 from pilot.actions.values import Values
 from pilot.core.element import CONTAINER_ROLES, FIELD_ROLES, Element, Snapshot
@@ -23,8 +24,7 @@ from pilot.playbooks.learning.lesson import CannotLearnError
 from pilot.playbooks.learning.trace import Trace
 from pilot.playbooks.spreadsheets import cells_in, column_letters, row_number
 
-_AIMS = frozenset({"element", "x", "y", "description", "to_element", "to_x", "to_y", "to_description"})
-_NO_PART_OF_THE_JOB = frozenset({"zoom", "todo_write", "remember", "ask_user", "done", "infeasible"})
+_NO_PART_OF_THE_JOB = frozenset({"zoom", "todo_write", "remember", "ask_user", "web_search", "done", "infeasible"})
 _KEYS = {"\n": "enter", "\t": "tab"}
 _NEAR = 6
 
@@ -58,6 +58,8 @@ class Move:
 
     @property
     def writes(self) -> bool:
+        if self.verb == "bridge":
+            return self.call.commit
         return is_commit(
             self.verb, self.arguments, target_of(self.element, self.before.snapshot) if self.element else None
         )
@@ -84,8 +86,10 @@ def moves_of(trace: Trace, values: Values) -> list[Move]:
     for call in trace.calls:
         if call.name in _NO_PART_OF_THE_JOB:
             continue
+        if call.name == "call_code_agent":
+            raise CannotLearnError("The code agent did part of the run, and what it wrote is for that one case.")
         before, after = trace.screen(call.before), trace.screen(call.after)
-        arguments = {name: it for name, it in call.arguments.items() if name not in _AIMS}
+        arguments = {name: it for name, it in call.arguments.items() if name not in AIM_ARGUMENTS}
         places = [
             _place(*it, before, clicks=call.name in CLICKS) for it in zip(call.targets, call.points, strict=False)
         ]

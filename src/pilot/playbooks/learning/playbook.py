@@ -10,6 +10,7 @@ from pilot.perception.tables import text_of
 from pilot.perception.text_search import contains_words
 from pilot.perception.wording import quoted
 from pilot.playbooks.learning.lesson import CannotLearnError, Lesson
+from pilot.playbooks.learning.script import script_of
 from pilot.playbooks.learning.steps import steps_of
 from pilot.playbooks.learning.trace import Trace
 from pilot.playbooks.model import Do, Parameter, Playbook, parameters_in, texts_in
@@ -45,6 +46,7 @@ def playbook_of(
             f"The example {quoted(examples[name])} of {name} is not in anything that the run typed or clicked. "
             "Give it whole, and spelt as it was in the run."
         )
+    playbook.script = script_of(trace.script_check, lesson, playbook)
     return playbook
 
 

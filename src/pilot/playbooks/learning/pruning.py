@@ -10,12 +10,12 @@ from pilot.actions.commits import CLICKS, surely_writes
 from pilot.actions.values import Values
 from pilot.core.element import FIELD_ROLES, Element
 from pilot.perception.observation import Observation
+from pilot.perception.popups import declines, popup_over
 from pilot.perception.tables import on_the_page
 from pilot.perception.wording import is_sheet_cell, named
 from pilot.playbooks.learning.lesson import CannotLearnError
 from pilot.playbooks.learning.moves import Move, Place, same_in
 from pilot.playbooks.patterns import same_value
-from pilot.playbooks.popups import declines, popup_over
 from pilot.playbooks.showing import complaint_since
 
 Moves = list[Move]

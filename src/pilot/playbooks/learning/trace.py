@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 
 import PIL.Image
 
-from pilot.core.events import ActionFinished, ActionStarted, Event, Observed, RunStarted
+from pilot.core.events import ActionFinished, ActionStarted, Event, Observed, Paused, RunStarted, Told, Verified
 from pilot.core.picture import Picture
 from pilot.perception.observation import Observation
 from pilot.perception.ocr import TextReader
@@ -28,14 +28,25 @@ class Trace:
 
     @property
     def was_interrupted(self) -> bool:
-        """In the middle of an action, or with its sandbox lost. What came before may have had no part in the end."""
+        """In the middle of an action, with its sandbox lost, or by a person. Its steps may not be all that was done."""
         starts = [it for it in self._events if isinstance(it, RunStarted)]
         fresh = any(it.desktop.startswith("sandbox") for it in starts[1:])
         started = sum(isinstance(it, ActionStarted) for it in self._events)
         finished = sum(
             isinstance(it, ActionFinished) and it.before is not None and it.name != "done" for it in self._events
         )
-        return fresh or started > finished + sum(isinstance(it, ActionFinished) and it.replayed for it in self._events)
+        was_steered = any(isinstance(it, Paused | Told) for it in self._events)
+        return (
+            fresh
+            or was_steered
+            or started > finished + sum(isinstance(it, ActionFinished) and it.replayed for it in self._events)
+        )
+
+    @property
+    def script_check(self) -> Verified | None:
+        """That of the last claim."""
+        verdicts = [it for it in self._events if isinstance(it, Verified)]
+        return next((it for it in verdicts if it.code and it.step == verdicts[-1].step), None)
 
     @property
     def first(self) -> Observation:

@@ -4,9 +4,9 @@ from hypothesis import strategies as st
 
 from pilot.actions.builtin import DESKTOP_ACTIONS
 from pilot.actions.registry import Registry
+from pilot.actions.replies import decision_in
 from pilot.actions.text_entry import Type
 from pilot.agent.mind import AGENT_ACTIONS
-from pilot.agent.replies import decision_in
 from pilot.llm import Reply, ToolCall
 from tests.support.screens import element, screen
 

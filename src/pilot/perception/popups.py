@@ -17,11 +17,13 @@ _CLOSES = re.compile(r"close|×|✕|✖|x", re.I)
 _ACKNOWLEDGES = re.compile(r"ok(ay)?", re.I)
 # Closing such a dialog, or acknowledging it, may be taken as an answer.
 _AT_STAKE = re.compile(
-    r"\b(unsaved|discard|delet|remov|overwrit|replac|lose\b|lost\b|terms|agree|accept|consent|licen[cs]e|privacy"
+    r"\b(unsaved|save (the |your )?changes|without saving|discard|delet|remov|overwrit|replac|lose\b"
+    r"|lost\b|terms|agree|accept|consent|licen[cs]e|privacy"
     r"|cookies?|permission|allow|grant|pay|charge|sign(ed)? (in|out)|log(ged)? ?(in|out)|expired|restart|locked"
     r"|are you sure|confirm)",
     re.I,
 )
+_DECIDES = re.compile(r"\b(yes|no$|save|send|buy|install|up(date|grade)|enable|subscribe|continue|always|never)", re.I)
 _COMPLAINS = re.compile(
     r"\b(errors?|invalid|fail(s|ed|ure)?|required|must|cannot|can.t|could ?n.t|could not|unable|rejected|refused|denied"
     r"|not (a |an )?(valid|saved|allowed|found|known|accepted)|unknown|no such|missing|already exists?|duplicate"
@@ -57,18 +59,35 @@ class Popup:
         return self.complains and len(choices) <= 1
 
     def way_out(self, *, of_a_complaint: bool = False) -> Element | None:
-        words = f"{self.window.title if self.window else ''} {self.message}"
-        if (self.complains or _AT_STAKE.search(words)) and not (of_a_complaint and self.complains):
+        if (self.complains or self._is_at_stake) and not (of_a_complaint and self.complains):
             return None
-        buttons = [it for it in self.elements if it.role in ("button", "link") or it.source == "ocr"]
+        buttons = self._buttons
         for caption in (_DECLINES, _CLOSES):
             if found := [it for it in buttons if caption.fullmatch(button_caption(it))]:
                 return found[-1]
         # OK beside another choice, or beside something to fill in, is an answer.
-        is_question = "?" in words or any(it.role in FIELD_ROLES for it in self.elements)
+        is_question = "?" in self._words or any(it.role in FIELD_ROLES for it in self.elements)
         choices = [it for it in buttons if it.role == "button" or _ACKNOWLEDGES.fullmatch(it.caption)]
         lone = len(choices) == 1 and not is_question and _ACKNOWLEDGES.fullmatch(choices[0].caption)
         return choices[0] if lone else None
+
+    def undecisive_choices(self) -> list[Element]:
+        """The buttons that a model may choose from, whatever else it would like to press."""
+        if self.complains or self._is_at_stake or any(it.role in FIELD_ROLES for it in self.elements):
+            return []
+        return [it for it in self._buttons if not (_AT_STAKE.search(it.caption) or _DECIDES.search(it.caption))]
+
+    @property
+    def _buttons(self) -> list[Element]:
+        return [it for it in self.elements if it.role in ("button", "link") or it.source == "ocr"]
+
+    @property
+    def _words(self) -> str:
+        return f"{self.window.title if self.window else ''} {self.message}"
+
+    @property
+    def _is_at_stake(self) -> bool:
+        return bool(_AT_STAKE.search(self._words))
 
 
 def button_caption(element: Element) -> str:

@@ -7,14 +7,18 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from pilot.actions.base import Action
+from pilot.actions.performer import Performed
 from pilot.actions.registry import Registry
 from pilot.actions.text_form import CALL_START, ActionSyntaxError, Call, read_call
 from pilot.core.element import Snapshot
-from pilot.llm import Reply
+from pilot.llm import Image, Reply, ToolResult
+
+Part = str | Image | ToolResult
 
 MAX_REPLY_LENGTH = 400_000
 MAX_ACTIONS = 50
@@ -60,6 +64,18 @@ def decision_in(reply: Reply, registry: Registry, seen: Snapshot) -> Decision:
     except ActionSyntaxError as error:
         return Decision(_tidied(thought or reply.thinking), problem=str(error))
     return Decision(_tidied(thought) or _tidied(reply.thinking), actions)
+
+
+def outcomes_for(reply: Reply, decision: Decision, performed: Sequence[Performed]) -> list[Part]:
+    """An answer to each tool call, or one text if the actions were written out."""
+    if decision.problem:
+        complaint = f"Your reply could not be used, and nothing in it was run. {decision.problem}"
+        return [*(ToolResult(call, "Not run.") for call in reply.tool_calls), complaint]
+    texts = [f"{it.effect.outcome}. {it.effect.detail}".strip() for it in performed]
+    texts += ["Not run, because an earlier action did not succeed."] * (len(decision.actions) - len(performed))
+    if reply.tool_calls:
+        return [ToolResult(call, text) for call, text in zip(reply.tool_calls, texts, strict=True)]
+    return ["\n".join(f"{str(action)[:200]} -> {text}" for action, text in zip(decision.actions, texts, strict=True))]
 
 
 def _written_calls(text: str, registry: Registry) -> tuple[int, list[Call]]:

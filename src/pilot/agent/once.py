@@ -1,0 +1,50 @@
+"""A write whose fate is unknown is not sent again, unless the state or a person says that it is missing."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+
+from pilot.actions.attempt import Attempt
+from pilot.actions.base import RefusedError
+from pilot.actions.commits import CLICKS, surely_writes
+from pilot.core.events import ActionCall, ActionFinished, ActionStarted, Event, RunStarted, Told, Verified
+
+_READS_STATE = ("check", "script")
+
+
+class WritesOnce:
+    """A subscriber, and a guard for the performer."""
+
+    def __init__(self) -> None:
+        self._sent: set[Hashable] = set()
+        self._in_doubt: set[Hashable] = set()
+
+    def __call__(self, event: Event) -> None:
+        match event:
+            case ActionStarted() if write := _write_of(event):
+                self._sent.add(write)
+            case ActionFinished(name="ask_user", outcome="confirmed") | Told():
+                self._in_doubt.clear()
+            case ActionFinished(outcome="no_effect") if write := _write_of(event):
+                self._in_doubt.add(write)
+            case Verified(passed=False) if event.channel in _READS_STATE:
+                self._sent.clear()
+                self._in_doubt.clear()
+            case ActionFinished(name="done", outcome="failed") | RunStarted(resumed=True):
+                self._in_doubt |= self._sent
+
+    async def guard(self, call: ActionCall, attempt: Attempt) -> None:
+        if _write_of(call) in self._in_doubt:
+            raise RefusedError(
+                "This was already sent with the same values, and may have been stored, so it could make a duplicate. "
+                "Look for the result in the application. If it is missing, ask_user whether to send it again."
+            )
+
+
+def _write_of(call: ActionCall) -> Hashable:
+    """None unless it surely writes a record. Next and = may be pressed any number of times."""
+    target = call.targets[0] if call.targets else call.focus
+    caption = (target.name or target.label) if target else ""
+    if not (call.commit and call.content and target) or (call.name in CLICKS and not surely_writes(caption)):
+        return None
+    return target.app, caption, target.row, call.content, repr([call.arguments.get(it) for it in ("text", "key")])

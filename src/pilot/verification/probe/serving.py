@@ -1,0 +1,32 @@
+"""Answer one request from standard input. It brings the source of the other modules of this package with it."""
+
+from __future__ import annotations
+
+import json
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+
+def answer(request: dict[str, Any]) -> Any:
+    modules = SimpleNamespace()
+    for name, source in request["modules"].items():
+        exec(source, names := {"__name__": name})
+        setattr(modules, name, SimpleNamespace(**names))
+    documents, files = modules.documents, modules.files
+    if request["do"] == "copy":
+        return files.keep_copy(request["folders"])
+    if request["do"] == "survey":
+        folders = [*request["folders"], str(Path.home())]
+        changes = files.changes(folders, request["copy"], request["since"], documents.text_of)
+        return {"changes": changes, "files": files.listing(request["folders"]), "home": str(Path.home())}
+    if request["do"] == "read":
+        return documents.text_of(Path(request["path"]).expanduser())
+    names = {"values": request["values"], **{it: getattr(documents, it) for it in ("cells", "formulas", "text_of")}}
+    return modules.checking.check(request["code"], names, request["since"], request["is_confined"])
+
+
+if __name__ == "__main__":
+    result = answer(json.load(sys.stdin))
+    print("\n" + json.dumps(result), file=sys.__stdout__)
