@@ -6,8 +6,14 @@ import pytest
 
 from pilot.core.errors import PilotError, UsageError
 from pilot.core.geometry import Box, Point
+from pilot.core.settings import MemorySettings
+from pilot.memory.narrative import remember
+from pilot.memory.recollection import Memory
+from pilot.playbooks.actions_of_steps import digest_of
+from pilot.playbooks.library import Library
 from pilot.recording.report import write_report
 from pilot.storage import database
+from pilot.storage.journal import Journal
 from pilot.storage.runs import RunStore
 from tests.support.events import record, whole_run
 
@@ -47,6 +53,28 @@ def test_format_1_opens_whole(format_1):
         record(store, whole_run())
         store.delete("f1")
         assert [result.run_id for result in store.list()] == ["abc123"]
+
+
+def test_format_2_opens_whole(tmp_path):
+    execute(tmp_path, Path(__file__).with_name("format-2.sql").read_text())
+    with RunStore(tmp_path) as store, Library(tmp_path) as library:
+        (batch,) = store.list()
+        assert (batch.status, [it.status for it in batch.rows]) == ("succeeded", ["succeeded", "succeeded"])
+        assert sum(len(store.events(it.run_id)) for it in (batch, *batch.rows)) == 66
+        assert library.learned_for("Pay {amount} to {payee}") == [batch.playbook]
+        steps = library.open("pay").playbook.all_steps()
+        assert library.approved("pay") == {digest_of(it) for it in steps} != set()
+
+        remember(tmp_path, batch)
+        with Memory(tmp_path, MemorySettings(embeddings=False)) as memory:
+            assert [it.run_id for it in memory.search("paying a payee")] == [batch.run_id]
+            assert [it.name for it in memory.steps("last")][:3] == ["Payee", "Amount", "Save"]
+            memory.forget("last")
+        assert [it.name for it in library.latest()] == ["pay"]
+    with Journal(tmp_path, "a525e536125ec47d748daacbbfb02d35") as journal:
+        entry = journal.read(["all:994e4224a594db52b8be3a4d06144e45:1"])
+        assert (entry.batch_id, entry.status, entry.commits, entry.saved) == (batch.run_id, "succeeded", 1, True)
+        assert entry.reason == ""
 
 
 def test_a_migration_runs_once_and_one_that_fails_changes_nothing(format_1, monkeypatch):

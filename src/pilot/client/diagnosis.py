@@ -10,7 +10,7 @@ from pathlib import Path
 from pilot.core.config import load_settings, load_variables
 from pilot.core.errors import PilotError
 from pilot.core.home import pilot_home
-from pilot.core.settings import Settings
+from pilot.core.settings import MemorySettings, Settings
 from pilot.desktop.applications import CHROMIUM_NAMES
 from pilot.desktop.host.client import HostedDesktop
 from pilot.desktop.local import local_problem
@@ -18,6 +18,7 @@ from pilot.desktop.sandbox import programs
 from pilot.desktop.sandbox.isolation import ISOLATION_FIX, isolation_problem
 from pilot.desktop.spec import SandboxSpec
 from pilot.llm import LLM
+from pilot.memory import embeddings
 from pilot.perception.ocr import language_package, missing_languages
 from pilot.storage.runs import RunStore
 
@@ -53,6 +54,7 @@ async def diagnose(config: Path | None, overrides: dict[str, str | None]) -> Asy
     for finding in present:
         yield finding
     yield _ocr(settings)
+    yield await asyncio.to_thread(memory_finding, settings.memory)
     if all(finding.ok for finding in present if finding.required and finding.name != programs.BUBBLEWRAP.names[0]):
         async for finding in _sandbox():
             yield finding
@@ -87,6 +89,25 @@ def _ocr(settings: Settings) -> Finding:
         )
         return Finding("tesseract", False, f"no OCR data for {', '.join(missing)}", fix, required)
     return Finding("tesseract", True, f"OCR in {languages}", required=required)
+
+
+def memory_finding(settings: MemorySettings) -> Finding:
+    """It loads a model that is on disk, and downloads none."""
+    by_words = "similar tasks are found by words alone"
+    if not settings.embeddings:
+        return Finding("memory", True, f"{by_words} (memory.embeddings is off)", required=False)
+    if not embeddings.is_installed():
+        detail = f"{by_words}, since the embeddings extra is not installed"
+        return Finding("memory", False, detail, embeddings.EXTRA_FIX, required=False)
+    try:
+        is_loaded = embeddings.encoder_for(settings, lambda _: None, downloads=False) is not None
+    except PilotError as error:
+        cause, _, fix = str(error).rpartition(". ")
+        return Finding("memory", False, f"{by_words}. {cause}", fix, required=False)
+    detail = f"similar tasks are found by meaning, with {settings.embedding_model}"
+    return Finding(
+        "memory", True, detail if is_loaded else f"{detail}, which is downloaded when first needed", required=False
+    )
 
 
 async def _sandbox() -> AsyncIterator[Finding]:

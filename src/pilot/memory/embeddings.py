@@ -37,9 +37,9 @@ class Encoder:
         import tokenizers
 
         self.name = name
-        self._tokenizer = tokenizers.Tokenizer.from_file(str(tokenizer))
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(_MOST_TOKENS)
+        rules = tokenizers.Tokenizer.from_file(tokenizer)
+        rules.padding, rules.truncation = None, tokenizers.Truncation(_MOST_TOKENS)
+        self._tokenizer = rules.compile()
         options = onnxruntime.SessionOptions()
         # Idle worker threads would spin, and take a core from the application that is being driven.
         options.intra_op_num_threads, options.log_severity_level = 1, 3
@@ -87,7 +87,8 @@ def files_on_disk(name: str) -> tuple[Path, Path] | None:
         if weights is None or not (folder / _TOKENIZER).is_file():
             raise NoEncoderError(f"There is no embedding model in {folder}. {_FOLDER_FIX}")
         return folder / _TOKENIZER, weights
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    for variable in ("HF_HUB_DISABLE_TELEMETRY", "HF_HUB_DISABLE_PROGRESS_BARS"):
+        os.environ.setdefault(variable, "1")
     from huggingface_hub import try_to_load_from_cache
 
     try:
@@ -98,10 +99,12 @@ def files_on_disk(name: str) -> tuple[Path, Path] | None:
 
 
 def _download(name: str, notify: Notify) -> tuple[Path, Path]:
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
     notify(f"Downloading the embedding model {name} from Hugging Face, once, to find tasks by meaning.")
     try:
+        # A download retries for half a minute, which an offline machine need not sit out.
+        get_hf_file_metadata(hf_hub_url(name, _TOKENIZER))
         return Path(hf_hub_download(name, _TOKENIZER)), Path(hf_hub_download(name, _WEIGHTS))
     except Exception as error:  # The client passes on those of its HTTP library.
         raise NoEncoderError(

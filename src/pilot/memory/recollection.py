@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Self
@@ -12,9 +13,11 @@ from pilot.core.settings import MemorySettings
 from pilot.memory.embeddings import NoEncoderError, Notify, encoder_for
 from pilot.memory.episodic import Step, steps_in
 from pilot.memory.search import Match, embed_new, search
+from pilot.memory.words import storable
 from pilot.storage.episodes import Episode, EpisodeStore
 from pilot.storage.failures import FailurePattern, FailureStore
 from pilot.storage.runs import RunStore
+from pilot.storage.sightings import Sighting, Sightings
 
 log = logging.getLogger("pilot")
 
@@ -29,6 +32,7 @@ class Memory:
             self._runs = stores.enter_context(RunStore(home))
             self._episodes = stores.enter_context(EpisodeStore(home))
             self._failures = stores.enter_context(FailureStore(home))
+            self._sightings = stores.enter_context(Sightings(home))
             self._stores = stores.pop_all()
 
     def __enter__(self) -> Self:
@@ -67,16 +71,44 @@ class Memory:
     def steps(self, run: str) -> list[Step]:
         return steps_in(self._runs.events(self.episode(run).steps_of, elements=False))
 
-    def failures(self) -> list[FailurePattern]:
-        """The most frequent first."""
-        return self._failures.patterns()
+    def failures(self, text: str = "") -> list[FailurePattern]:
+        """The most frequent first. `text` is looked for in the application, the site and the target's name."""
+        return [it for it in self._failures.patterns() if text.lower() in f"{it.app} {it.site} {it.name}".lower()]
+
+    def sightings(self, text: str, limit: int) -> list[Sighting]:
+        return self._sightings.list(text, limit)
+
+    def count_sightings(self) -> int:
+        return self._sightings.count()
 
     def forget(self, run: str) -> str:
         """Delete a run that is not live, with all that was derived from it. Returns its id."""
-        self._runs.delete(run_id := self._runs.resolve(run))
-        return run_id
+        return self.forget_runs([run])[0]
+
+    def forget_runs(self, runs: Sequence[str]) -> list[str]:
+        """If one is unknown or live, none is deleted."""
+        run_ids = list(dict.fromkeys(map(self._runs.resolve, runs)))
+        self._runs.delete(*run_ids)
+        return run_ids
+
+    def forget_all(self) -> list[str]:
+        """Returns the ids of the runs, of which live ones are spared."""
+        self._sightings.forget_all()
+        self._runs.erase_remains()
+        return self._runs.prune(keep=0)
+
+    def forget_app(self, app: str) -> None:
+        if not self._failures.forget_app(storable(app)) + self._sightings.forget_app(storable(app)):
+            raise UsageError(f"Nothing is known of {app[:80]!r}. `pilot memory list` shows the applications.")
+        self._runs.erase_remains()
 
     def forget_failure(self, pattern_id: int) -> None:
-        if not (0 < pattern_id < 2**63 and self._failures.forget(pattern_id)):
-            raise UsageError(f"There is no failure pattern {pattern_id}. `pilot memory list` shows them.")
+        self._forget_one("failure pattern", pattern_id, self._failures.forget)
+
+    def forget_sighting(self, sighting_id: int) -> None:
+        self._forget_one("sighting", sighting_id, self._sightings.forget)
+
+    def _forget_one(self, kind: str, number: int, forget: Callable[[int], int]) -> None:
+        if not (0 < number < 2**63 and forget(number)):
+            raise UsageError(f"There is no {kind} {number}. `pilot memory list` shows them.")
         self._runs.erase_remains()

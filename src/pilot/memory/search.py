@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pilot.memory.embeddings import Encoder
-from pilot.memory.words import keywords_in
+from pilot.memory.words import keywords_in, storable
 from pilot.storage.episodes import Episode, EpisodeStore
 
 MAX_QUERY_LENGTH = 2000
-_SHARE_OF_MEANING = 0.7
+_SHARE_OF_MEANING = 0.75
 _LEAST_MEANING = 0.3
 _EMBEDDED_AT_ONCE = 200
 
@@ -39,7 +39,7 @@ _kept: list[_Vectors] = []
 
 def search(store: EpisodeStore, text: str, limit: int, encoder: Encoder | None) -> list[Match]:
     """Best first, and of equals the newest."""
-    text = text[:MAX_QUERY_LENGTH].encode(errors="replace").decode().replace("\0", " ")
+    text = storable(text[:MAX_QUERY_LENGTH])
     if not text.strip() or not (total := store.count()):
         return []
     numbers, scores = _by_words(store, text, total)

@@ -1,0 +1,1 @@
+"""`pilot bench memory`: how well and how quickly episodes are found."""
