@@ -52,6 +52,8 @@ def read(book, tmp_path):
         book.save(path := tmp_path / "rows.xlsx")
         with zipfile.ZipFile(path) as package:
             parts = {name: package.read(name) for name in package.namelist()}
+        # openpyxl writes an empty value in another way where lxml is installed.
+        parts[SHEET] = parts[SHEET].replace(b"<v></v>", b"<v />")
         for old, new in edits:
             assert old in parts[SHEET]
             parts[SHEET] = parts[SHEET].replace(old, new)
