@@ -162,7 +162,7 @@ class Agent:
         verdict = await self.gate.judge(Claim(task, summary, self.memory.history(thoughts=False), last))
         if verdict.passed is not False:
             self.performer.report(done, Effect("confirmed" if verdict.passed else "no_effect"), after=last)
-            raise RunEnded("succeeded" if verdict.passed else "unverified", verdict.reason, summary)
+            raise RunEnded(verdict.status, verdict.reason, summary)
         rejected = self.performer.report(done, Effect("failed", f"Not accepted. {verdict.reason}"), after=last)
         if self.memory.rejections > MOST_REJECTIONS:
             raise RunEnded(

@@ -29,11 +29,11 @@ class Proof:
         seat, timeout = run.seat, run.settings.verification.script_timeout
         self.inspector = Inspector(seat.desktop, seat.info, run.workshop.secrets, timeout, run.began)
         self._asked = run.options.verify
-        self._routed = [it for it in CHANNELS if it != "visual" and self._asked and not run.options.verify_given]
+        self.routed = [it for it in CHANNELS if it != "visual" and self._asked and not run.options.verify_given]
         if seat.info.kind == "recording":
             # The recorded verdict answers for all of them.
-            self._asked, self._routed = ["visual"] * bool(self._asked), []
-        elif "screen" in seat.info.lacks and self._routed:
+            self._asked, self.routed = ["visual"] * bool(self._asked), []
+        elif "screen" in seat.info.lacks and self.routed:
             self._asked = []
 
     @property
@@ -42,25 +42,30 @@ class Proof:
 
     async def begin(self) -> None:
         """Before the work. What a resumed run found at its start is no longer to be had."""
-        if {*self._asked, *self._routed} - {"visual"} and not self._run.earlier.events:
+        if {*self._asked, *self.routed} - {"visual"} and not self._run.earlier.events:
             await self.inspector.keep_copy()
 
     async def end(self) -> None:
         await self.inspector.drop_copy()
 
     def gate(self, first_screen: Image | None, *, with_check: bool = True) -> Gate:
+        check = check_of(self._run) if with_check else None
+        return Gate([*filter(None, [check]), *self.channels(first_screen)], self._run.events, self.routed)
+
+    def channels(self, first_screen: Image | None) -> list[Channel]:
+        """Those that call a model, cheapest first."""
         run = self._run
-        channels: list[Channel] = [*filter(None, [check_of(run) if with_check else None])]
+        channels: list[Channel] = []
         if first_screen and "screen" not in run.seat.info.lacks:
             channels.append(VisualCheck(run.llm, run.settings, first_screen, run.seat.desktop, run.began))
-        if "script" in (*self._asked, *self._routed):
+        if "script" in (*self._asked, *self.routed):
             script = ScriptCheck(run.llm, self.inspector, run.person, run.events, run.memory.script)
             script.asks = "script" in self._asked or run.settings.execution.approve == "all"
             channels.append(script)
-        if "adversary" in (*self._asked, *self._routed):
+        if "adversary" in (*self._asked, *self.routed):
             performer = run.workshop.performer(run.seat, EventStream(), Person("none"), Values(run.workshop.secrets))
             channels.append(Adversary(run.llm, run.settings, performer, self.inspector))
-        return Gate(channels, run.events, self._routed)
+        return channels
 
     async def of_code(self, claim: Claim) -> Verdict:
         """For the code agent's part of the work."""

@@ -20,7 +20,6 @@ from pilot.client.saving import trace_of
 from pilot.core.element import Element
 from pilot.core.errors import NeedsPersonError, UsageError
 from pilot.core.events import ActionFinished, ActionStarted, PersonNeeded, RunFinished, Saved
-from pilot.core.result import Status
 from pilot.perception.observation import Observation
 from pilot.playbooks.actions_of_steps import digest_of, digest_up_to, foreseen_risk, step_in_words, writes
 from pilot.playbooks.effects import Witness
@@ -38,7 +37,6 @@ from pilot.verification.verdict import Claim, Script, Verdict
 _CHECK_PATIENCE = 2.0
 _CHECK_AGAIN_AFTER = 0.25
 UNSAVED_EDITS = "An earlier run has left unsaved changes in a document, which would be made twice. Undo them first."
-_STATUSES: dict[bool | None, Status] = {True: "succeeded", None: "unverified", False: "failed"}
 
 
 @dataclass
@@ -135,7 +133,7 @@ class Replaying:
             self._keep_repairs()
         elif verdict.passed is False and stepper.unproven:
             self.stop = InDoubt(verdict.reason)
-        return RunEnded(_STATUSES[verdict.passed], verdict.reason)
+        return RunEnded(verdict.status, verdict.reason)
 
     async def tear_down(self) -> None:
         try:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 from pilot.core.events import Evidence
+from pilot.core.result import Status
 from pilot.perception.observation import Observation
 
 Stored = Literal["files", "elsewhere", "nowhere"]
@@ -35,6 +36,10 @@ class Verdict:
     script: Script | None = None
     stored: Stored | None = None
     """Where the visual check believes that the result is kept, which is what the router goes by."""
+
+    @property
+    def status(self) -> Status:
+        return "unverified" if self.passed is None else "succeeded" if self.passed else "failed"
 
     @property
     def covers_all(self) -> bool:
