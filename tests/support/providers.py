@@ -120,6 +120,15 @@ def subschemas(schema):
             yield from subschemas(child)
 
 
+def _signed(value):
+    """What a signature covers. A string keeps its hash, so an image is read once and not for each later turn."""
+    if isinstance(value, dict):
+        return {key: _signed(child) for key, child in value.items() if key != "cache_control"}
+    if isinstance(value, list):
+        return [_signed(child) for child in value]
+    return hash(value) if isinstance(value, str) else value
+
+
 def check_tool_name(name):
     require(re.fullmatch(r"[A-Za-z0-9_-]{1,64}", name), f"invalid tool name {name!r}")
 
@@ -270,9 +279,7 @@ class AnthropicServer(ProviderServer):
         return body.get("thinking", {}).get("block_binding", {}).get("prefix_mismatch_behavior") == "drop_block"
 
     def _signature(self, body, turns, thinking):
-        prefix = json.loads(json.dumps([body.get("system"), body.get("tools"), body["messages"][:turns], thinking]))
-        for node in nodes(prefix):
-            node.pop("cache_control", None)
+        prefix = _signed([body.get("system"), body.get("tools"), body["messages"][:turns], thinking])
         return hashlib.sha256(json.dumps(prefix, sort_keys=True).encode()).hexdigest()
 
     def answer_body(self, answer, tokens, request):
