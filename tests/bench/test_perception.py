@@ -1,6 +1,3 @@
-import json
-import subprocess
-import sys
 from dataclasses import replace
 
 import openpyxl
@@ -12,17 +9,17 @@ from pilot.bench.stage import found_in
 from pilot.core.element import Element, Snapshot
 from pilot.core.geometry import Box, Size
 from pilot.perception.observation import Observation
+from tests.support.pilots import command
 
 
 def bench(*arguments):
-    command = [sys.executable, "-m", "pilot", "bench", "perception", *arguments]
-    return subprocess.run(command, capture_output=True, text=True)
+    return command("bench", "perception", *arguments)
 
 
 def test_a_tiny_run_reports_complete_reads_and_skips_the_missing_peer():
     ended = bench("--scene", "mousepad", "--repeats", "1", "--actions", "3", "--steps", "4", "--json")
     assert ended.returncode == 0, ended.stderr
-    report = json.loads(ended.stdout)
+    report = ended.json
     own = {it["measure"]: it for it in report["timings"] if it["reader"] == "Pilot"}
     assert (own["cold"]["found"], own["cold"]["expected"]) == (17, 17)
     assert (own["change"]["found"], own["actions"]["samples"]) == (1, 3)

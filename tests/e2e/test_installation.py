@@ -14,7 +14,7 @@ def test_the_demo_enters_its_sheet_from_a_wheel_in_a_fresh_environment(tmp_path)
     uv = shutil.which("uv") or str(ROOT / ".tools/bin/uv")
 
     def run(*arguments):
-        environment = os.environ | {"PILOT_HOME": str(tmp_path / "home")}
+        environment = os.environ | {"PILOT_HOME": str(tmp_path / "home"), "PYTHONDONTWRITEBYTECODE": ""}
         finished = subprocess.run(arguments, cwd=tmp_path, env=environment, capture_output=True, text=True)
         assert finished.returncode == 0, finished.stderr
         return finished

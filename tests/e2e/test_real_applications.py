@@ -22,7 +22,7 @@ def calls(*pairs):
 
 def run(script, task, *flags):
     with ChatServer(script) as server:
-        finished = command("run", task, "--desktop", "sandbox", *flags, "--json", env=server.environment)
+        finished = command("run", task, "--desktop", "sandbox", *flags, "--json", env=server.environment, fresh=True)
     assert (finished.returncode, finished.json["status"], server.rejections) == (0, "succeeded", []), finished.stderr
     assert not re.search("  (refused|failed)", finished.stderr), finished.stderr
     return finished, server

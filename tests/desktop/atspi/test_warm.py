@@ -129,11 +129,10 @@ async def test_little_is_asked_when_little_has_changed_and_a_long_page_costs_no_
         assert await calls_of(reader) < cold * 1.5
 
 
-@pytest.mark.parametrize("failures", [1, 100])
-async def test_a_cell_whose_text_could_not_be_read_is_not_kept_as_empty(driver, monkeypatch, failures):
+async def test_a_cell_whose_text_could_not_be_read_is_not_kept_as_empty(driver, monkeypatch):
     write_sheet(driver.share / "sheet.xlsx", 3)
     await driver.open_sheet("sheet.xlsx")
-    call, left = Connection.call, [failures]
+    call, left = Connection.call, [0]
 
     def losing_b2(connection, name, path, interface, member, *rest):
         if member != "GetAccessibleAt" or rest[1:] != (1, 1) or not left[0]:
@@ -144,12 +143,14 @@ async def test_a_cell_whose_text_could_not_be_read_is_not_kept_as_empty(driver, 
         return reply
 
     monkeypatch.setattr(Connection, "call", losing_b2)
-    async with two_readers(driver, monkeypatch) as (reader, _):
-        tree = await reader.tree()
-        assert [it.value for it in matching(tree, "B2")] == (["2"] if failures == 1 else [])
-        assert bool(tree.omitted) == (failures > 1)
-        left[0] = 0
-        assert [it.value for it in matching(await reader.tree(), "B2")] == ["2"]
+    for failures in (1, 100):
+        left[0] = failures
+        async with two_readers(driver, monkeypatch) as (reader, _):
+            tree = await reader.tree()
+            assert [it.value for it in matching(tree, "B2")] == (["2"] if failures == 1 else [])
+            assert bool(tree.omitted) == (failures > 1)
+            left[0] = 0
+            assert [it.value for it in matching(await reader.tree(), "B2")] == ["2"]
 
 
 async def test_memory_and_open_files_stay_level_over_1000_reads(driver, monkeypatch):
