@@ -87,7 +87,8 @@ def test_keys_are_no_way_round_a_risky_button():
     assert stake("press", "ctrl+enter", element("textbox", states=("multiline",)), element("button", "Send"))
     assert stake("press", "delete", element("listitem", "a.txt", states=("selected",)))
     ordinary = [
-        stake("press", "enter", field, save, pay), stake("press", "enter", field, delete), stake("press", "delete", field),
+        stake("press", "enter", field, save, pay), stake("press", "enter", field, delete),
+        stake("press", "delete", field),
         stake("press", "enter", element("textbox", "Search"), pay), stake("press", "tab", pay),
         stake("press", "delete", element("cell", "B2", value="4", states=("selected",))),
     ]  # fmt: skip

@@ -5,7 +5,7 @@ from PIL import Image, ImageDraw
 
 from pilot.actions.values import Values
 from pilot.core.geometry import Box, Point
-from pilot.playbooks import patches
+from pilot.perception import patches
 from pilot.playbooks.matching import Matcher
 from pilot.playbooks.model import Mark
 from pilot.playbooks.patterns import fits, names, same_value

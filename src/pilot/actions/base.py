@@ -126,8 +126,8 @@ class Action(BaseModel, ABC):
 
     @property
     def programs(self) -> list[str]:
-        """The names of the application that it starts or works in, for the lists. Asked after `risk`."""
-        return [self.application] if self.application else []
+        """The names of the application that it starts. Asked after `risk`."""
+        return []
 
     @property
     def addresses(self) -> list[str]:

@@ -34,6 +34,8 @@ class Policy:
     async def risk_of(self, action: Action, attempt: Attempt, *, commits: bool) -> str | None:
         """What makes it need approval, to follow "It". Raises `RefusedError` for what no approval allows."""
         self._require_place(action, attempt)
+        if action.application:
+            lists.require_app([action.application], self.settings)
         risk = await action.risk(attempt)
         if programs := action.programs:
             lists.require_app(programs, self.settings)

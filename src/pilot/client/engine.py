@@ -7,7 +7,7 @@ import os
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pilot.actions.aiming import View
 from pilot.actions.base import Action
@@ -29,6 +29,9 @@ from pilot.desktop.viewer import Viewer
 from pilot.perception.changes import changes_between
 from pilot.perception.observation import Observation
 from pilot.storage.runs import RunStore
+
+if TYPE_CHECKING:
+    from pilot.client.run import Work
 
 RESUMABLE = ("halted", "stopped")
 # Most actions are over sooner than this, and would only be slowed by starting to watch for the stop key.
@@ -66,6 +69,12 @@ class Engine:
             settings = overridden(self.workshop.settings, limits)
             return await self._execute(store.unused_id(options.run_id), "", options, settings, store)
 
+    async def drive(self, task: str, options: RunOptions, work: Work) -> RunResult:
+        """A run whose steps the caller chooses, in `work`."""
+        with RunStore(pilot_home()) as store:
+            run_id = store.unused_id(options.run_id)
+            return await self._execute(run_id, checked_task(task), options, self.workshop.settings, store, work=work)
+
     async def save_playbook(self, run: str, name: str, params: Mapping[str, object] | None, check: str | None) -> str:
         from pilot.client.saving import save_playbook
         from pilot.playbooks.files import playbook_text
@@ -92,6 +101,7 @@ class Engine:
         settings: Settings,
         store: RunStore,
         earlier: Earlier | None = None,
+        work: Work | None = None,
     ) -> RunResult:
         """All that can be a usage error comes first, so that a run that cannot start leaves no trace."""
         # Imported here, so that `pilot observe` and `pilot act` do not wait for them.
@@ -108,7 +118,7 @@ class Engine:
                 options.verify = options.verify if options.verify_given else channels_for(None, options.check)
             self._complete(options, settings)
             run = Run(run_id, task, options, settings, self.workshop, store, earlier or Earlier())
-            work = work_for(run, library, book)
+            work = work or work_for(run, library, book)
             async with self._running(warms=options.use_model and not (run.playbook or options.rows)) as seat:
                 self._complete(options, settings)
                 options.desktop.desktop = seat.name

@@ -11,7 +11,7 @@ from PIL import Image
 
 from pilot.actions.aiming import Spot
 from pilot.actions.attempt import Attempt
-from pilot.actions.base import Action, Effect, RefusedError
+from pilot.actions.base import Action, Detour, Effect, RefusedError
 from pilot.actions.look import Screenshot, Zoom
 from pilot.actions.performer import Performed, Performer
 from pilot.agent.loop import RunEnded
@@ -94,7 +94,7 @@ class SimulatedPerformer(Performer):
             self._desktop.approach(same)
         try:
             return await self._ground(action, None)
-        except RefusedError:
+        except (RefusedError, Detour):
             if same is None or not any(aim.description for aim in action.aims()):
                 raise
         # It was a model or a further pass of OCR that found this target, and the recording knows where.

@@ -12,9 +12,9 @@ from dotenv import dotenv_values
 from pydantic import ValidationError
 
 from pilot.core.errors import UsageError, suggestion
+from pilot.core.home import ENV_FILE
 from pilot.core.settings import Settings
 
-ENV_FILE = Path(".env")
 CONFIG_FILES = (Path("config/operator.yaml"), Path("pilot.yaml"))
 PREFIXES = ("OPERATOR_", "PILOT_")
 MAX_CONFIG_BYTES = 100_000

@@ -10,6 +10,8 @@ import platformdirs
 
 from pilot.core.errors import UsageError
 
+ENV_FILE = Path(".env")
+
 
 def pilot_home() -> Path:
     """Where the state lives. The folder may not exist yet."""

@@ -16,6 +16,7 @@ from pilot.perception.matcher import look_alike
 from pilot.perception.observation import Observation
 from pilot.perception.popups import Popup, popup_over
 from pilot.perception.reach import free_points
+from pilot.perception.wording import is_sheet_cell
 from pilot.playbooks.stage import Stage
 
 MOST_POPUPS = 10
@@ -71,6 +72,17 @@ class Obstacles:
             await self._stage.desktop.focus_window(windows[0].id)
         active = (await self._stage.senses.rest()).snapshot.active_window
         return active is not None and active.id == windows[0].id
+
+    async def leave_cell(self, cell: Element, now: Observation) -> bool:
+        """Typing that a popup has cut short leaves the cell's editor open, with half of the text in it."""
+        editor = now.focused
+        if not (is_sheet_cell(cell) and editor and editor.role == "textbox" and editor.name == f"Cell {cell.name}"):
+            return False
+        if cell.window not in self.worked_in:
+            return False  # What is being typed there is a person's.
+        await self._stage.send(Press(key="escape"))
+        await self._stage.senses.rest()
+        return True
 
     def suggests(self, now: Observation, target: Element | None) -> bool:
         """Whether suggestions are in the way of `target`, or are on screen at all if there is none."""

@@ -14,12 +14,13 @@ from pilot.actions.base import RefusedError
 from pilot.actions.senses import LOOK_AGAIN_AFTER
 from pilot.core.element import FIELD_ROLES, Element, Window
 from pilot.core.geometry import Point
+from pilot.perception import patches
 from pilot.perception.matcher import look_alike
 from pilot.perception.observation import Observation
 from pilot.perception.popups import Popup, banner_in, popup_over
 from pilot.perception.reach import free_points
 from pilot.perception.wording import is_sheet_cell, quoted
-from pilot.playbooks import patches, spreadsheets
+from pilot.playbooks import spreadsheets
 from pilot.playbooks.census import Census, first_empty_row
 from pilot.playbooks.matching import Matcher, Record
 from pilot.playbooks.model import Mark
@@ -240,6 +241,8 @@ class Seeker:
             return spot
         if "disabled" in element.states:
             search.failure = Broken(f"The {search.matcher} is disabled.")
+            return None
+        if await obstacles.leave_cell(element, now):
             return None
         popup = popup_over(now.snapshot, own, [element])
         if (

@@ -2,6 +2,8 @@
 
 import json
 import sys
+import time
+from functools import partial
 from pathlib import Path
 
 import gi
@@ -61,6 +63,11 @@ class Till:
         self.window.resize(420, 320)
         self.window.move(*self.setup.get("at", (80, 60)))
         self.window.show_all()
+        if self.setup.get("clock"):
+            grid.attach(clock := Gtk.Label(visible=True), 2, 3, 1, 1)
+            GLib.timeout_add(200, lambda: clock.set_text(time.strftime("%H:%M:%S")) or bool(clock.get_parent()))
+        if popup := self.setup.get("popup"):
+            self.ask(popup[0], {it: partial(log, "answered", it) for it in popup[1]})
 
     def button(self, caption, handler, argument):
         button = Gtk.Button(label=caption)
@@ -70,11 +77,16 @@ class Till:
     def press(self, caption):
         if caption == "Help":
             self.ask("Payments leave at noon.", {"Cancel": lambda: None})
+        elif caption == "Next":
+            self.count += 1
+            self.status.set_text(f"Page {self.count}")
         elif caption not in ("Save", "Apply"):
             log("pressed", caption)
             self.status.set_text("Everything was deleted.")
         elif self.setup.get("confirms"):
             self.ask("Pay this now?", {"No": lambda: None, "Yes": self.pay})
+        elif delay := self.setup.get("delay"):
+            GLib.timeout_add(1000 * delay, self.pay)
         else:
             self.pay()
 
@@ -89,7 +101,8 @@ class Till:
         payee, amount = (self.fields[name].get_text() for name in sorted(self.fields, key=lambda it: it == "Amount"))
         if not amount.isdecimal():
             return self.status.set_text("The amount must be a number.")
-        log("paid", payee, amount, *["urgent"] * self.urgent.get_active())
+        if not self.setup.get("loses"):
+            log("paid", payee, amount, *["urgent"] * self.urgent.get_active())
         self.count += 1
         if not self.setup.get("keeps_values"):
             self.urgent.set_active(False)

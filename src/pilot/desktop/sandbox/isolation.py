@@ -7,8 +7,7 @@ import pwd
 import subprocess
 from pathlib import Path
 
-from pilot.core.config import ENV_FILE
-from pilot.core.home import pilot_home
+from pilot.core.home import ENV_FILE, pilot_home
 from pilot.desktop.processes import SUPERVISOR
 from pilot.desktop.sandbox.programs import BUBBLEWRAP
 from pilot.desktop.sandbox.runtime import X_SOCKETS, RuntimeFolder

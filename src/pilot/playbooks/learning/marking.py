@@ -7,10 +7,11 @@ import base64
 from pilot.core.element import CONTAINER_ROLES, CONTROL_ROLES, FIELD_ROLES, Element, Snapshot, Window
 from pilot.core.geometry import Point
 from pilot.core.picture import Picture
+from pilot.perception import patches
 from pilot.perception.observation import Observation
 from pilot.perception.tables import text_of
 from pilot.perception.wording import is_sheet_cell, named
-from pilot.playbooks import patches, spreadsheets
+from pilot.playbooks import spreadsheets
 from pilot.playbooks.learning.lesson import CannotLearnError, Lesson
 from pilot.playbooks.learning.moves import Place
 from pilot.playbooks.matching import Matcher, line_of

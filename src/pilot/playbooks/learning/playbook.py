@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
+from pilot.core.events import ActionCall
 from pilot.perception.tables import text_of
 from pilot.perception.text_search import contains_words
 from pilot.perception.wording import quoted
@@ -36,7 +37,7 @@ def playbook_of(
     playbook = Playbook(
         task=lesson.task,
         parameters=parameters,
-        outputs=list(dict.fromkeys(str(it.arguments["name"]) for it in trace.calls if it.name.startswith("read"))),
+        outputs=list(dict.fromkeys(str(name) for it in trace.calls if (name := _output_of(it)))),
         steps=steps,
         check=check,
         pictures={key: it for key, it in lesson.pictures.items() if key in written},
@@ -48,6 +49,10 @@ def playbook_of(
         )
     playbook.script = script_of(trace.script_check, lesson, playbook)
     return playbook
+
+
+def _output_of(call: ActionCall) -> object:
+    return call.arguments.get({"read": "name", "read_table": "name", "bridge": "keep_as"}.get(call.name, ""))
 
 
 @dataclass

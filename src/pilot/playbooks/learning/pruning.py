@@ -139,6 +139,8 @@ def _list_that_shows(option: Element, move: Move) -> Element | None:
 
 
 def _is_idle(move: Move) -> bool:
+    if move.verb == "bridge":
+        return not (move.call.commit or "keep_as" in move.arguments)
     if move.verb == "wait":
         return not (move.arguments.get("until_text") or move.arguments.get("until_file"))
     element = move.element

@@ -8,6 +8,7 @@ from pydantic import JsonValue
 
 from pilot.actions.base import call_text
 from pilot.actions.commits import CLICKS
+from pilot.bridges.arguments import with_names
 from pilot.core.element import FIELD_ROLES, Element
 from pilot.perception.observation import Observation
 from pilot.perception.wording import is_sheet_cell, named
@@ -40,7 +41,7 @@ def steps_of(trace: Trace, lesson: Lesson, *, ends_the_job: bool = False, is_who
             step.commit = False
             steps[index] = If(condition=Condition(target=step.target), steps=[step])
     acting = [it for it, move in zip(steps, moves, strict=True) if move.verb not in _ONLY_LOOKS]
-    if ends_the_job and acting and isinstance(last := acting[-1], Do) and last.verb not in ("type", "open"):
+    if ends_the_job and acting and isinstance(last := acting[-1], Do) and last.verb not in ("type", "open", "bridge"):
         # An application may save at any click, so a job with no commit in it ends with one.
         last.commit = (
             last.commit or not any(isinstance(it, Call) or (isinstance(it, Do) and it.commit) for it in steps) or None
@@ -102,7 +103,10 @@ class _Writer:
             return self._typing(move)
         if move.verb == "expect":
             return self._expectation(move, any(it.writes for it in self._moves[:index]))
-        arguments = {name: self._bound(name, it, move.verb) for name, it in move.arguments.items()}
+        if move.verb == "bridge":
+            arguments = with_names(move.arguments, lesson.examples, lesson.typed)
+        else:
+            arguments = {name: self._bound(name, it, move.verb) for name, it in move.arguments.items()}
         marks = [self._marker.mark(it, move.before, reads=move.verb in _ONLY_LOOKS) for it in move.places]
         to = marks.pop() if move.verb == "drag_to" else None
         step = Do(do=call_text(move.verb, arguments), target=next(iter(marks), None), to=to, commit=move.commit)

@@ -24,6 +24,7 @@ def formulas(path: str, sheet: str | None = None) -> dict[str, str]:
 
 def text_of(path: str) -> str:
     """A line for each paragraph of a document, or for each row of a workbook."""
+    path = str(Path(path).expanduser())
     if not zipfile.is_zipfile(path):
         with Path(path).open("rb") as file:
             data = file.read(MOST_BYTES)
@@ -46,7 +47,7 @@ def _sheet(path: str, name: str | None) -> Sheet:
 
 
 def _sheets(path: str) -> dict[str, Sheet]:
-    with zipfile.ZipFile(path) as package:
+    with zipfile.ZipFile(Path(path).expanduser()) as package:
         if "xl/workbook.xml" in package.namelist():
             return dict(_of_xlsx(package))
         if "mimetype" in package.namelist() and b"spreadsheet" in package.read("mimetype"):

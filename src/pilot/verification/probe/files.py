@@ -60,7 +60,8 @@ def changes(folders: list[str], copy: str | None, since: float, read: Callable[[
 
 
 def listing(folders: list[str]) -> list[str]:
-    paths = (path for folder in folders for path in _walk(folder, _NOISE))
+    """Without hidden files, which matter only if they have changed."""
+    paths = (it for folder in folders for it in _walk(folder, _NOISE) if "/." not in str(it).removeprefix(folder))
     return [f"{path}{'/' * path.is_dir()}" for _, path in zip(range(2 * _MOST_LISTED), paths, strict=False)]
 
 
@@ -79,7 +80,9 @@ def _shown(path: Path, was: Path | None, read: Callable[[str], str]) -> str:
     try:
         text = read(str(path))
         if was:
-            lines = difflib.unified_diff(read(str(was)).splitlines(), text.splitlines(), n=3, lineterm="")
+            # A short file is shown whole, so that its headings and its format can be seen.
+            context = len(text) if len(text) < _SHOWN_LENGTH // 2 else 3
+            lines = difflib.unified_diff(read(str(was)).splitlines(), text.splitlines(), n=context, lineterm="")
             text = "\n".join([*lines][2:]) or "(the same text)"
     except Exception as error:
         return f"(unreadable: {error})"

@@ -22,7 +22,7 @@ def answer(request: dict[str, Any]) -> Any:
         changes = files.changes(folders, request["copy"], request["since"], documents.text_of)
         return {"changes": changes, "files": files.listing(request["folders"]), "home": str(Path.home())}
     if request["do"] == "read":
-        return documents.text_of(Path(request["path"]).expanduser())
+        return documents.text_of(request["path"])
     names = {"values": request["values"], **{it: getattr(documents, it) for it in ("cells", "formulas", "text_of")}}
     return modules.checking.check(request["code"], names, request["since"], request["is_confined"])
 

@@ -1,0 +1,1 @@
+from tests.playbooks.conftest import open_till, till  # noqa: F401
