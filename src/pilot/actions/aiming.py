@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 
-from pilot.actions.base import Action, Aim, RefusedError
+from pilot.actions.base import Action, Aim, Detour, RefusedError, Targeted
+from pilot.actions.commits import CLICKS
+from pilot.actions.detours import action_for, can_detour
 from pilot.actions.senses import Senses
 from pilot.core.element import CONTAINER_ROLES, Element, Snapshot, Window
 from pilot.core.geometry import Box, Point, Viewport
 from pilot.core.picture import Picture
 from pilot.core.result import Outcome
 from pilot.core.target import Target
-from pilot.grounding.description import find_described
-from pilot.grounding.vision import VisionGrounder
+from pilot.grounding.cascade import Cascade, Grounding
+from pilot.grounding.layers.accessibility import Accessibility
+from pilot.grounding.layers.ocr import Ocr
+from pilot.grounding.search import Search
 from pilot.perception.matcher import Match, find_again, look_alike, patch_around, row_of, target_of
 from pilot.perception.observation import Observation
 from pilot.perception.reach import free_points
@@ -59,24 +64,22 @@ class Spot:
 
 
 class Aimer:
-    def __init__(self, senses: Senses, vision: VisionGrounder | None = None):
+    def __init__(self, senses: Senses, cascade: Cascade | None = None):
         self.view = View()
         self.expecting_until = 0.0
         """Until then, a described target that is missing may still be on its way from the last action."""
         self.acted_since_view = False
         self._senses = senses
-        self._vision = vision
+        self._cascade = cascade or Cascade([Accessibility(), Ocr(senses.observer.read_text, None)])
+        self._groundings: list[Grounding] = []
+        self._detour: Action | None = None
 
     async def find(self, aims: list[Aim], action: Action | None = None) -> tuple[Observation, list[Spot]]:
-        """Spots that all hold for the returned observation. Raises `RefusedError` rather than guess."""
+        """Spots that all hold for the returned observation. Raises `RefusedError` rather than guess, or `Detour`."""
+        self._groundings = []
         described = [aim.description for aim in aims if aim.description]
-        if described:
-            patience = self.expecting_until - time.monotonic()
-            await self._senses.watch(
-                lambda it: all(find_described(text, it.snapshot).found for text in described), patience
-            )
-        seen = self._senses.latest if described and self._senses.latest else await self._senses.look()
-        spots = [await self._spot(aim, seen) for aim in aims]
+        seen = await (self._wait_for(described) if described else self._senses.look())
+        spots = [await self._spot(aim, seen, action) for aim in aims]
         if not any(
             aim.description and (spot.exact or spot.element not in seen.elements)
             for aim, spot in zip(aims, spots, strict=True)
@@ -88,6 +91,16 @@ class Aimer:
 
     async def learn(self, action: Action, before: Observation, spots: list[Spot], outcome: Outcome) -> None:
         """Told how each action went that was aimed from here."""
+        groundings, self._groundings = self._groundings, []
+        worked = outcome in ("confirmed", "changed")
+        # A hover or a scroll often shows nothing, even in the right place.
+        if not action.sends_input or not (worked or action.verb in CLICKS or outcome == "failed"):
+            return
+        for grounding in groundings:
+            self._cascade.learn(grounding, worked=worked)
+        if worked and isinstance(action, Targeted) and action.description and action.aim and not action.aim.description:
+            # Whoever gave a number or a point, and said what it was, has done a grounder's work.
+            await self._cascade.note(Search(action.description, before), spots[0].point)
 
     def element_seen(self, number: int) -> tuple[Element, Snapshot]:
         seen = self.view.snapshot
@@ -97,30 +110,32 @@ class Aimer:
             raise RefusedError(f"There is no element {number}. The numbers run from 1 to {len(seen.elements)}.")
         return element, seen
 
-    async def described(self, description: str, live: Observation) -> Match:
-        found = find_described(description, live.snapshot)
-        window = live.snapshot.active_window
-        if found.found or window is None:
-            return found
-        # The tree may leave out text that is plainly there.
-        read = await self._senses.observer.read_text(live, window, window.box)
-        elements = tuple(replace(it, id=-number) for number, it in enumerate(read, start=1))
-        in_pixels = find_described(description, replace(live.snapshot, elements=elements))
-        return in_pixels if in_pixels.found else found
+    async def _wait_for(self, descriptions: list[str]) -> Observation:
+        live = await self._senses.watch(lambda it: it, 0)
+        while (patience := self.expecting_until - time.monotonic()) > 0:
+            if all([await self._cascade.is_in_view(Search(it, live)) for it in descriptions]):
+                break
+            await self._senses.watch(partial(_differs, live), patience)
+            live = self._senses.now
+        return live
 
-    async def _spot(self, aim: Aim, live: Observation) -> Spot:
+    async def _spot(self, aim: Aim, live: Observation, action: Action | None) -> Spot:
         if aim.element is not None:
             element = _again(*self.element_seen(aim.element), live.snapshot)
             return Spot(free_points(element, live.snapshot)[0], element)
         if aim.point is not None:
             return self._at_point(aim.point, live)
         description = aim.description or ""
-        found = await self.described(description, live)
-        if found.one:
-            return Spot(free_points(found.one, live.snapshot)[0], found.one)
-        if self._vision and not found.ambiguous and (point := await self._vision.locate(description, live)):
-            return Spot(point, live.snapshot.element_at(point), exact=True)
-        raise RefusedError(why_not_found(description, found, live.snapshot))
+        may_detour = action != self._detour and can_detour(action, description, live.snapshot, self.view.snapshot)
+        grounding = await self._cascade.ground(Search(description, live, may_detour))
+        answer = grounding.answer
+        if answer.way:
+            self._detour = action_for(answer.way)
+            raise Detour(self._detour)
+        if answer.point is None:
+            raise RefusedError(why_not_found(description, grounding.candidates, live.snapshot))
+        self._groundings.append(grounding)
+        return Spot(answer.point, answer.element, exact=answer.element is None or grounding.layer == "vision")
 
     def _at_point(self, point: Point, live: Observation) -> Spot:
         seen, viewport = self.view.picture or (live, Viewport(live.size, live.size))
@@ -150,6 +165,10 @@ def why_not_found(description: str, found: Match, snapshot: Snapshot) -> str:
     if found.ambiguous:
         return f"{len(found.found)} elements fit {quoted(description)}: {candidates}."
     return f"Nothing visible fits {quoted(description)}." + (f" The nearest: {candidates}." if candidates else "")
+
+
+def _differs(earlier: Observation, later: Observation) -> bool:
+    return earlier.snapshot != later.snapshot
 
 
 def _again(element: Element, seen: Snapshot, live: Snapshot) -> Element:

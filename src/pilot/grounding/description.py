@@ -139,7 +139,10 @@ def _is_at(place: list[str], element: Element, snapshot: Snapshot, *, loosely: b
     """
     window = snapshot.window(element.window)
     rest = tuple(place)
-    surroundings = (*row_of(element, snapshot), element.section, element.label, window.title if window else "")
+    # The other buttons of a toolbar are not a row's data: "New comment" is not the New beside Comment.
+    peers = () if element.row else {it.name for it in snapshot.elements if it.role == element.role != "text"}
+    row = (it for it in row_of(element, snapshot) if it not in peers)
+    surroundings = (*row, element.section, element.label, window.title if window else "")
     for words in sorted(map(_words, surroundings), key=len, reverse=True):
         words = tuple(word for word in words if word not in _FILLER)
         if words and (start := _position(words, rest)) is not None:

@@ -48,6 +48,8 @@ class LLM:
         self._budget = Budget()
         self.recorded = self._player is not None or isinstance(model, ScriptedModel)
         """The replies come from a cassette or a script."""
+        self.has_cassette = bool(record or replay)
+        self._max_cost: float | None = None
 
     def model_name(self, role: Role = "reasoning") -> str:
         return self._roles.model(role).name
@@ -83,11 +85,23 @@ class LLM:
         """The same models for one run, with its events and its cap. A resumed run gives what it has used so far."""
         view = copy.copy(self)
         view._events = events
-        view._budget = Budget(max_cost, spent)
+        view._budget, view._max_cost = Budget(max_cost, spent), max_cost
         if self._player:
             self._player.position = max(self._player.position, calls_made)
         if self._recorder and calls_made:
             self._recorder.appending = True
+        return view
+
+    def using(self, settings: LLMSettings, key: str | None = None) -> LLM:
+        """The models of other settings, under the same cap and on the same cassette. `key` is for their base URL."""
+        view = copy.copy(self)
+        view._roles = self._roles.other(settings, key)
+        model = view._roles.model("reasoning")
+        if self._max_cost is not None and model.price(Usage()) is None:
+            raise UsageError(
+                f"The price of {model.name} is unknown, so a cost limit cannot be kept. "
+                "Give it an input_price and an output_price, or leave out --max-cost."
+            )
         return view
 
     async def complete(

@@ -13,7 +13,7 @@ from pilot.llm.hosted import HostedModel
 from pilot.llm.messages import Role
 from pilot.llm.model import Model
 from pilot.llm.prices import Pricing
-from pilot.llm.providers import choose_endpoints
+from pilot.llm.providers import BASE_URL_KEY, choose_endpoints
 from pilot.llm.retries import Retrier
 
 
@@ -23,6 +23,8 @@ class Roles:
     def __init__(self, settings: LLMSettings | None, variables: Mapping[str, str] | None, model: Model | None):
         self._settings = settings
         self._variables = variables
+        self._is_fixed = model is not None
+        self._others: dict[tuple[str, str | None], Roles] = {}
         self._models: dict[Role, Model] = dict.fromkeys(get_args(Role), model) if model is not None else {}
 
     @cached_property
@@ -40,10 +42,19 @@ class Roles:
             self._models = self._choose()
         return self._models[role]
 
+    def other(self, settings: LLMSettings, key: str | None) -> Roles:
+        """Those of other settings. A `key` is for their base URL, and is then the only one that they can send."""
+        if self._is_fixed:
+            return self
+        variables = self._variables if key is None else {BASE_URL_KEY: key}
+        return self._others.setdefault((settings.model_dump_json(), key), Roles(settings, variables, None))
+
     def distinct(self) -> list[Model]:
         return list({model.name: model for model in map(self.model, get_args(Role))}.values())
 
     async def aclose(self) -> None:
+        for other in self._others.values():
+            await other.aclose()
         for model in self._models.values():
             if isinstance(model, HostedModel):
                 await model.aclose()

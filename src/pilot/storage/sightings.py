@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import builtins
+import json
 import time
 from collections.abc import Iterable
 
@@ -16,9 +17,20 @@ _DOUBT_LEFT_BY_A_HIT = 0.6
 _KEPT_AFTER_A_MISS = 0.5
 _FORGOTTEN_BELOW = 0.1
 # These bound a lookup, however much is stored.
-_MOST_BY_WORDING, _MOST_BY_SCREEN, _MOST_ROWS_OF_ONE_THING = 40, 200, 10
+_MOST_LOOKED_UP, _MOST_ROWS_OF_ONE_THING = 20, 10
 _SAME_THING = "app = ? AND site = ? AND wording = ? AND thing = ?"
 _SEARCH = "instr(lower(description || ' ' || app || ' ' || site), lower(?))"
+
+
+class Circumstances(BaseModel):
+    """Digests of what made the words mean that thing. They mean it again only where these still hold."""
+
+    cues: str = ""
+    """The texts on screen that shared a word with the description, and how they lay to the thing."""
+    company: list[str] = []
+    """The other things that looked much like it."""
+    contents: str = ""
+    """The whole window, where the words counted, gave a position or picked one of several look-alikes."""
 
 
 class Sighting(BaseModel):
@@ -39,6 +51,7 @@ class Sighting(BaseModel):
     """The one that found it."""
     target: Target
     """Its box is counted from the corner of its window."""
+    circumstances: Circumstances = Circumstances()
     hits: int = 1
     """In this run, since the last miss."""
     confidence: float = FIRST_CONFIDENCE
@@ -52,6 +65,7 @@ class Sighting(BaseModel):
 
 
 _COLUMNS = tuple(Sighting.model_fields)
+_AS_JSON = ("target", "circumstances")
 
 
 class Sightings(Tables):
@@ -78,10 +92,12 @@ class Sightings(Tables):
         return self._delete("at < ?", before)
 
     def worded(self, app: str, site: str, wording: str) -> builtins.list[Sighting]:
-        return self._newest("app = ? AND site = ? AND wording = ?", app, site, wording, limit=_MOST_BY_WORDING)
+        return self._newest("app = ? AND site = ? AND wording = ?", app, site, wording, limit=_MOST_LOOKED_UP)
 
-    def on_screen(self, app: str, site: str, screen: str) -> builtins.list[Sighting]:
-        return self._newest("app = ? AND site = ? AND screen = ?", app, site, screen, limit=_MOST_BY_SCREEN)
+    def on_screen(self, app: str, site: str, screen: str, words: Iterable[str]) -> builtins.list[Sighting]:
+        """Those whose wording starts with one of the words."""
+        condition = "app = ? AND site = ? AND screen = ? AND first_word = ?"
+        return [it for word in words for it in self._newest(condition, app, site, screen, word, limit=_MOST_LOOKED_UP)]
 
     def hit(self, sighting: Sighting) -> None:
         """Keep a sighting, with more confidence than the last one of that thing had."""
@@ -110,13 +126,17 @@ class Sightings(Tables):
     def _insert(self, sightings: Iterable[Sighting]) -> None:
         self._db.executemany(
             f"INSERT INTO sightings ({', '.join(_COLUMNS)}) VALUES (:{', :'.join(_COLUMNS)})",
-            (dict(it, id=None, target=it.target.model_dump_json(exclude_defaults=True)) for it in sightings),
+            (
+                dict(it, id=None)
+                | {name: getattr(it, name).model_dump_json(exclude_defaults=True) for name in _AS_JSON}
+                for it in sightings
+            ),
         )
 
     def _newest(self, condition: str, *values: object, limit: int, offset: int = 0) -> builtins.list[Sighting]:
         query = f"SELECT {', '.join(_COLUMNS)} FROM sightings WHERE {condition} ORDER BY at DESC LIMIT ? OFFSET ?"
         rows = (dict(zip(_COLUMNS, row, strict=True)) for row in self._rows(query, *values, limit, offset))
-        return [Sighting.model_validate(row | {"target": Target.model_validate_json(row["target"])}) for row in rows]
+        return [Sighting.model_validate(row | {name: json.loads(row[name]) for name in _AS_JSON}) for row in rows]
 
     def _delete(self, condition: str, *values: object) -> int:
         with errors_explained(self.home):

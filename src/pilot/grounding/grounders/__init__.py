@@ -1,0 +1,1 @@
+"""The models that find a described thing on a screenshot."""
