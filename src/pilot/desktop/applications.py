@@ -13,6 +13,7 @@ ACCESSIBLE_ENV = {
 }
 CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 OFFICE_NAMES = ("soffice", "libreoffice", "localc", "lowriter", "loimpress", "lodraw")
+GIMP_NAMES = ("gimp", "gimp-2.10", "gimp-3.0")
 FIREFOX_NAMES = ("firefox", "firefox-esr")
 BROWSER_NAMES = (*CHROMIUM_NAMES, *FIREFOX_NAMES)
 
@@ -32,8 +33,12 @@ def flags_for(program: str, *, sandboxed: bool) -> list[str]:
         return ["--force-renderer-accessibility", *as_root, *(_SANDBOX_CHROMIUM_FLAGS if sandboxed else ())]
     if name in OFFICE_NAMES:
         return ["--nologo", "--norestore"] if sandboxed else ["--nologo"]
-    return []
+    return ["--no-splash"] if name in GIMP_NAMES else []
 
 
 def with_flags(command: list[str], *, sandboxed: bool) -> list[str]:
-    return [command[0], *flags_for(command[0], sandboxed=sandboxed), *command[1:]] if command else []
+    if not command:
+        return []
+    # GIMP 2.10 is built on GTK 2, which has no tree without these modules.
+    modules = ["env", "GTK_MODULES=gail:atk-bridge"] if PurePath(command[0]).name in GIMP_NAMES else []
+    return [*modules, command[0], *flags_for(command[0], sandboxed=sandboxed), *command[1:]]

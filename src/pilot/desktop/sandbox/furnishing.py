@@ -9,7 +9,7 @@ import shutil
 from pathlib import Path
 
 from pilot.core.errors import DesktopUnavailableError
-from pilot.desktop.applications import ACCESSIBLE_ENV, CHROMIUM_NAMES, OFFICE_NAMES, flags_for
+from pilot.desktop.applications import ACCESSIBLE_ENV, CHROMIUM_NAMES, GIMP_NAMES, OFFICE_NAMES, with_flags
 from pilot.desktop.processes import FILE_TIMEOUT, Processes
 from pilot.desktop.sandbox.runtime import RuntimeFolder
 from pilot.desktop.spec import SandboxSpec
@@ -59,9 +59,9 @@ def prepare(runtime: RuntimeFolder) -> None:
     shutil.copytree(_DEFAULTS, runtime.path / "defaults", copy_function=shutil.copyfile)
     wrappers = runtime.path / "bin"
     wrappers.mkdir()
-    for name in (*CHROMIUM_NAMES, *OFFICE_NAMES):
+    for name in (*CHROMIUM_NAMES, *OFFICE_NAMES, *GIMP_NAMES):
         if program := shutil.which(name):
-            command = shlex.join([program, *flags_for(name, sandboxed=True)])
+            command = shlex.join(with_flags([program], sandboxed=True))
             (wrappers / name).write_text(f'#!/bin/sh\nexec {command} "$@"\n')
             (wrappers / name).chmod(0o755)
 

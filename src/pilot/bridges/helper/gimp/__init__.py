@@ -1,0 +1,1 @@
+"""The connection to GIMP, and the methods for images."""

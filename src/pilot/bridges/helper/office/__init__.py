@@ -1,0 +1,1 @@
+"""The connection to LibreOffice, and what all of its documents share."""

@@ -1,0 +1,149 @@
+"""Adding, replacing and removing what a text document holds."""
+
+from __future__ import annotations
+
+from pilot.bridges.helper.methods import (
+    Count,
+    Facts,
+    Length,
+    Name,
+    Ordinal,
+    Points,
+    Refusal,
+    TextRows,
+    edits,
+    index_of,
+    listed,
+    quote,
+)
+from pilot.bridges.helper.office.bindings import Uno, enum
+from pilot.bridges.helper.office.documents import Document, set_all
+from pilot.bridges.helper.office.looks import font_properties, grid_width, lines_of, picture_of, picture_size
+from pilot.bridges.helper.writer.formatting import style_named
+from pilot.bridges.helper.writer.text import body_of, new_paragraph, numbered, page_styles, spanning, tables_of
+
+_EMPHASIS = ("CharWeight", "CharPosture", "CharUnderline", "CharColor", "CharEscapement")
+_ARABIC = 4
+
+
+@edits
+def writer_write_text(
+    doc: Document,
+    text: str,
+    after: Count | None = None,
+    style: Name | None = None,
+    bold: bool | None = None,
+    italic: bool | None = None,
+    size: Points | None = None,
+) -> None:
+    """Add a paragraph for each line, at the end or `after` a paragraph. 0 is the start."""
+    style = style and style_named(doc, style)
+    cursor = new_paragraph(doc, after)
+    if style:
+        cursor.ParaStyleName = style
+    _write(cursor, text)
+    cursor.setPropertiesToDefault(_EMPHASIS)
+    set_all(cursor, font_properties(size=size, bold=bold, italic=italic))
+
+
+@edits
+def writer_set_paragraph_text(doc: Document, paragraph: Ordinal, text: str) -> None:
+    _write(spanning(numbered(doc, paragraph)[0]), text)
+
+
+@edits
+def writer_delete_paragraphs(doc: Document, paragraphs: Ordinal | list[Ordinal]) -> None:
+    for paragraph in numbered(doc, paragraphs):
+        doc.model.Text.removeTextContent(paragraph)
+
+
+@edits
+def writer_find_and_replace(
+    doc: Document, find: Name, replacement: str, match_case: bool = True, whole_words: bool = False, regex: bool = False
+) -> Facts:
+    """Everywhere, tables and headers included."""
+    search = doc.model.createReplaceDescriptor()
+    search.SearchString, search.ReplaceString = find, "\n".join(lines_of(replacement))
+    search.SearchCaseSensitive, search.SearchWords, search.SearchRegularExpression = match_case, whole_words, regex
+    if not (count := doc.model.replaceAll(search)):
+        raise Refusal(f"{quote(find)} is not in the document.")
+    return {"replaced": count}
+
+
+@edits
+def writer_insert_page_break(doc: Document, before: Ordinal | None = None) -> None:
+    """`before` a paragraph, or else at the end."""
+    target = new_paragraph(doc, None) if before is None else spanning(numbered(doc, before)[0])
+    target.BreakType = enum("style.BreakType", "PAGE_BEFORE")
+
+
+@edits
+def writer_insert_table(doc: Document, values: TextRows, after: Count | None = None) -> None:
+    """`values` is a list of rows."""
+    table = doc.create("text.TextTable")
+    table.initialize(len(values), grid_width(values))
+    body = body_of(doc)
+    has_next = after is not None and after < len(body)
+    doc.model.Text.insertTextContent(
+        body[after or 0].getStart() if has_next else new_paragraph(doc, after), table, False
+    )
+    table.setDataArray(tuple(tuple("\r".join(lines_of(it)) for it in row) for row in values))
+
+
+@edits
+def writer_set_table_cell(doc: Document, table: Ordinal, cell: Name, text: str) -> None:
+    """`cell` is a name such as B2."""
+    tables = tables_of(doc)
+    found = tables[index_of(table, len(tables), "table")]
+    if cell.upper() not in found.getCellNames():
+        raise Refusal(f"Table {table} has no cell {quote(cell)}. Its cells are: {listed(found.getCellNames())}.")
+    _write(found.getCellByName(cell.upper()), text)
+
+
+@edits
+def writer_insert_image(
+    doc: Document,
+    image_path: Name,
+    after: Count | None = None,
+    width: Length | None = None,
+    height: Length | None = None,
+) -> None:
+    """In a paragraph of its own."""
+    image, page = doc.create("text.TextGraphicObject"), page_styles(doc)[0]
+    image.Graphic = picture = picture_of(doc.office, image_path)
+    image.AnchorType = enum("text.TextContentAnchorType", "AS_CHARACTER")
+    room = page.Width - page.LeftMargin - page.RightMargin, page.Height - page.TopMargin - page.BottomMargin
+    image.Size = picture_size(picture, width, height, room)
+    doc.model.Text.insertTextContent(new_paragraph(doc, after), image, False)
+
+
+@edits
+def writer_set_header(doc: Document, text: str, page_number: bool = False) -> Facts | None:
+    """With `page_number`, the number follows the text."""
+    return _set_margin_text(doc, "Header", text, page_number)
+
+
+@edits
+def writer_set_footer(doc: Document, text: str, page_number: bool = False) -> Facts | None:
+    return _set_margin_text(doc, "Footer", text, page_number)
+
+
+def _set_margin_text(doc: Document, part: str, text: str, page_number: bool) -> Facts | None:
+    styles = page_styles(doc)
+    lacking = [it for it in styles if not it.getPropertyValue(f"{part}IsOn")]
+    with doc.step.interrupted():
+        for style in lacking:
+            style.setPropertyValue(f"{part}IsOn", True)
+    for style in styles:
+        area = style.getPropertyValue(f"{part}Text")
+        _write(area, text)
+        if page_number:
+            field = doc.create("text.TextField.PageNumber")
+            field.NumberingType, field.SubType = _ARABIC, enum("text.PageNumberType", "CURRENT")
+            area.insertTextContent(area.getEnd(), field, False)
+    return {"note": f"At a first {part.lower()}, Writer forgets its earlier undo steps."} if lacking else None
+
+
+def _write(place: Uno, text: str) -> None:
+    # To Writer a carriage return ends a paragraph, and a line feed only a line.
+    place.setString("\r".join(lines_of(text)))
