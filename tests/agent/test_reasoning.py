@@ -5,9 +5,9 @@ import json
 
 import pytest
 
-from pilot import ScriptedModel, UsageError
+from pilot import AsyncPilot, ScriptedModel, UsageError
 from pilot.actions.launching import open_application
-from tests.support.pilots import does
+from tests.support.pilots import command, does
 from tests.support.till import paying
 from tests.support.web import serving
 from tests.support.witness import SYSTEM_PYTHON, eventually
@@ -134,6 +134,18 @@ async def test_only_a_harmless_popup_is_closed(till, said, buttons, layers, answ
     _, requests, _ = await run(till, *answer, GIVE_UP, task="Pay the invoice", agent__popups=layers)
     assert till.writes() == [f"answered|{it}" for it in pressed]
     assert ("was closed with" in requests[-1].last_text) == bool(pressed)
+
+
+async def test_a_run_with_a_closed_popup_and_the_code_agent_replays_from_its_recording(till, tmp_path):
+    await till.arrange(popup=["Try our new look", ["Not now"]])
+    await till.place.pilot().act('wait(until_text="Not now")')
+    coding = ['shell("true")', 'finished("Nothing to do.")'], "NOTHING TO READ"
+    replies = ['call_code_agent("Look around")'], *coding, ['click("Urgent checkbox")', "done()"]
+    result, _, _ = await run(till, *replies, agent__popups="rules", execution__approve="all")
+    path = tmp_path / "run.pilot"
+    assert command("cu", "export", result.run_id, path).returncode == 0
+    async with AsyncPilot(f"recording:{path}") as pilot:
+        assert (await pilot.run("Work the till")).succeeded
 
 
 async def test_a_popup_with_no_tree_is_closed_by_its_pixels(till):

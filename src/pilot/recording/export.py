@@ -21,6 +21,7 @@ from pilot.core.secrets import MIN_SECRET_LENGTH, Secrets
 from pilot.recording.archive import Decision, Recording, Screen, Step
 from pilot.storage.runs import RunStore
 
+_CODE_AGENT = "call_code_agent"
 _MOST_ROWS_NAMED = 3
 _PLACEHOLDER = re.compile(r"\{\{\w+\}\}|\{[^{}]+\}")
 
@@ -58,6 +59,8 @@ class _Builder:
         self._fingerprint = ""
         self._decisions: dict[int, Decision] = {}
         self._unfinished: Step | None = None
+        self._undecided: dict[int, int] = {}
+        """For each step of the run, how many of its actions came before any decision."""
 
     def add(self, event: Event) -> None:
         steps = self._recording.steps
@@ -73,6 +76,8 @@ class _Builder:
                 self._indexes[event.observation] = len(self._recording.screens)
                 self._recording.screens.append(Screen(snapshot=event.snapshot, screenshot=event.screenshot))
             case Decided():
+                # Pilot closed a popup by itself, and the model never saw it.
+                del steps[len(steps) - self._undecided.pop(event.step, 0) :]
                 self._decisions[event.step] = Decision(thought=event.thought)
                 self._recording.decisions.append(self._decisions[event.step])
                 self._seen = self._indexes.get(event.observation)
@@ -80,17 +85,22 @@ class _Builder:
             case Verified():
                 self._add_verdict(event)
             case ActionCall():
-                if isinstance(event, ActionStarted):
-                    self._unfinished = None
-                self._add_step(self._step_of(event), event.step)
-                if isinstance(event, ActionFinished) and (event.name, event.outcome) == ("done", "confirmed"):
-                    self._accept_claim(event.step)
-                if event.name == "type":
-                    self._note_passwords(event)
+                self._add_call(event)
             case PersonNeeded():
                 call = ActionCall(name=event.action.partition("(")[0], text=event.action, at=event.at)
                 halt = {"outcome": "halted", "detail": event.question}
                 self._add_step(self._step_of(call).model_copy(update=halt), event.step)
+
+    def _add_call(self, call: ActionCall) -> None:
+        if self._unfinished and self._unfinished.name == _CODE_AGENT != call.name:
+            return  # Its commands are no decisions of the run, and its outcome stands for them.
+        if isinstance(call, ActionStarted):
+            self._unfinished = None
+        self._add_step(self._step_of(call), call.step)
+        if isinstance(call, ActionFinished) and (call.name, call.outcome) == ("done", "confirmed"):
+            self._accept_claim(call.step)
+        if call.name == "type":
+            self._note_passwords(call)
 
     def _add_verdict(self, event: Verified) -> None:
         """The first channel that does not agree gives the reason, unless a later one rejects the claim."""
@@ -108,6 +118,8 @@ class _Builder:
             self._recording.steps.pop()
         elif decision := self._decisions.get(number):
             decision.actions.append(step.text)
+        else:
+            self._undecided[number] = self._undecided.get(number, 0) + 1
         self._recording.steps.append(step)
         self._unfinished = step if step.outcome == "in_doubt" else None
         if step.fingerprint_after:
