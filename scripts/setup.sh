@@ -78,6 +78,14 @@ need_environment() {
         fi
     fi
     [ -x "$root/.venv/bin/pilot" ] || say "Installing Pilot's Python packages into $root/.venv"
-    env -u VIRTUAL_ENV -u UV_PROJECT_ENVIRONMENT "$uv" sync --project "$root" --frozen --inexact --compile-bytecode --quiet "$@"
+    env -u VIRTUAL_ENV -u UV_PROJECT_ENVIRONMENT PILOT_SKIP_DASHBOARD=1 \
+        "$uv" sync --project "$root" --frozen --inexact --compile-bytecode --quiet "$@"
     PATH=$root/.venv/bin:$(dirname "$uv"):$PATH
+}
+
+# need_dashboard [--tools], after need_environment
+need_dashboard() {
+    [ -n "${PILOT_SKIP_DASHBOARD:-}" ] && return
+    [ -d "$root/src/pilot/api/static" ] || say "Building the dashboard with npm"
+    python "$root/scripts/dashboard.py" "$@"
 }

@@ -15,7 +15,9 @@ from pilot.cli.terminal import print_json, run_until_signalled
 from pilot.core.errors import DesktopError
 
 if TYPE_CHECKING:
+    from pilot.client.options import DesktopOptions
     from pilot.client.seat import Seat
+    from pilot.core.settings import Settings
     from pilot.desktop.protocol import DesktopInfo
 
 T = TypeVar("T")
@@ -42,34 +44,35 @@ def start(
 ) -> None:
     """Start a sandbox that lives until it is stopped."""
     from pilot.client.options import DesktopOptions
-    from pilot.client.seat import Seat, commands_to_open, sandbox_spec
     from pilot.core.config import load_settings
-    from pilot.desktop import named
 
-    settings = load_settings(config)
     options = DesktopOptions(
         open=open_first or [], share=share or [], profile=profile, size=size, offline=offline,
         env=flags.variables_in(env), isolation=not no_isolation,
     )  # fmt: skip
-    spec, commands = sandbox_spec(options, settings), commands_to_open(options)
-
-    async def started() -> DesktopInfo:
-        async with AsyncExitStack() as unless_ready:
-            desktop = await named.start(name, spec)
-            unless_ready.push_async_callback(desktop.stop)
-            seat = Seat(desktop, await desktop.describe(), name, name, named.folder_of(name))
-            await seat.require_programs(commands)
-            for command in commands:
-                await seat.open(command, settings.execution.open_timeout)
-            unless_ready.pop_all()
-        await desktop.close()
-        return seat.info
-
-    info = run_until_signalled(started())
+    info = run_until_signalled(start_named(name, options, load_settings(config)))
     if as_json:
         print_json(_as_json(name, info))
     else:
         print(f"Started {_as_line(name, info)}\nStop it with: pilot desktop stop {name}")
+
+
+async def start_named(name: str, options: DesktopOptions, settings: Settings) -> DesktopInfo:
+    """If one of its applications does not open, it is stopped again."""
+    from pilot.client.seat import Seat, commands_to_open, sandbox_spec
+    from pilot.desktop import named
+
+    spec, commands = sandbox_spec(options, settings), commands_to_open(options)
+    async with AsyncExitStack() as unless_ready:
+        desktop = await named.start(name, spec)
+        unless_ready.push_async_callback(desktop.stop)
+        seat = Seat(desktop, await desktop.describe(), name, name, named.folder_of(name))
+        await seat.require_programs(commands)
+        for command in commands:
+            await seat.open(command, settings.execution.open_timeout)
+        unless_ready.pop_all()
+    await desktop.close()
+    return seat.info
 
 
 @app.command("open")
@@ -124,12 +127,37 @@ def list_desktops(as_json: flags.AsJson = False) -> None:
 
 @app.command()
 def view(
-    name: Name, watch_only: Annotated[bool, typer.Option("--watch-only", help="Send it no input.")] = False
+    name: Name,
+    watch_only: Annotated[bool, typer.Option("--watch-only", help="Send it no input.")] = False,
+    window: Annotated[bool, typer.Option("--window", help="Use TigerVNC's viewer, and no browser.")] = False,
 ) -> None:
-    """Show it in a window, in which your mouse and keyboard work."""
+    """Show it in your browser, where your mouse and keyboard work in it."""
+    from pilot import api
+    from pilot.cli.browser import has_browser, has_display, open_in_browser
     from pilot.desktop.viewer import Viewer
 
-    Viewer(_on(name, lambda seat: seat.desktop.describe()), control=not watch_only)
+    info = _on(name, lambda seat: seat.desktop.describe())
+    has_page = api.has_libraries() and api.is_built() and info.vnc_socket is not None
+    if window or not has_page or (has_display() and not has_browser()):
+        Viewer(info, control=not watch_only)
+        return
+    link, single_use_link = _serve_page(f"/screen?name={name}&control={int(not watch_only)}")
+    print(f"Viewer: {link}")
+    if has_display():
+        open_in_browser(single_use_link)
+
+
+def _serve_page(path: str) -> list[str]:
+    """Its links. The server ends by itself once nobody is watching."""
+    import json
+    import subprocess
+
+    nothing = subprocess.DEVNULL
+    command = [sys.executable, "-P", "-m", "pilot.api.viewing", path]
+    server = subprocess.Popen(command, stdin=nothing, stdout=subprocess.PIPE, stderr=nothing, start_new_session=True)
+    if not (line := server.stdout and server.stdout.readline()):
+        raise DesktopError("The viewer's server did not start. `pilot serve` says why, and --window needs none.")
+    return list(json.loads(line))
 
 
 @app.command()

@@ -1,0 +1,92 @@
+import type { UseQueryResult } from "@tanstack/react-query";
+import { Footprints } from "lucide-react";
+import { useEffect, useRef } from "react";
+import type { Schemas, Task } from "../../api/client";
+import { Pill } from "../../components/layout";
+import { Empty, Loaded } from "../../components/states";
+import { dollars, duration, isOver, spaced, toneOf } from "../../format";
+import { type Deed, nameOf, type Step } from "./frames";
+import type { Scrubbing } from "./Timeline";
+
+export function Steps({
+  task,
+  trace,
+  frames,
+  position,
+  onMove,
+}: Scrubbing & { task: Task; trace: UseQueryResult<Schemas["Trace"]> }) {
+  const current = position === "live" ? null : frames[position]?.step;
+  const list = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    const shown = list.current?.querySelector<HTMLElement>("[aria-current=true]");
+    list.current?.scrollTo({ top: shown ? shown.offsetTop - 80 : list.current.scrollHeight });
+  }, [current, frames.length, task.status]);
+
+  const nothing = <Empty icon={Footprints} title={isOver(task) ? "No step was taken" : "No step yet"} />;
+  const listed = ({ steps }: Schemas["Trace"]) =>
+    steps.length === 0 ? (
+      nothing
+    ) : (
+      <ol>
+        {steps.map((step, index) => (
+          <li key={index} className="step" aria-current={step === current}>
+            <button className="step-name" onClick={() => onMove(frames.findIndex((it) => it.step === step))}>
+              {nameOf(step)}
+              <small>
+                {duration(step.seconds)} {step.cost_usd ? ` · ${dollars(step.cost_usd)}` : ""}
+              </small>
+            </button>
+            <StepBody step={step} isOver={isOver(task)} />
+          </li>
+        ))}
+      </ol>
+    );
+  return (
+    <section className="card steps" aria-label="Steps">
+      <header>
+        <h2>{task.latest_row ? "Steps of the latest row" : "Steps"}</h2>
+      </header>
+      <div ref={list}>
+        {task.model ? <Loaded query={trace}>{listed}</Loaded> : nothing}
+        {isOver(task) && task.reason && <p className={`callout text ${toneOf(task.status)}`}>{task.reason}</p>}
+      </div>
+    </section>
+  );
+}
+
+function StepBody({ step, isOver }: { step: Step; isOver: boolean }) {
+  return (
+    <>
+      {step.thought && <p className="text">{step.thought}</p>}
+      {step.scenes
+        .flatMap((it) => it.actions)
+        .map((deed) => (
+          <Action key={deed.number} deed={deed} isOver={isOver} />
+        ))}
+      {step.not_run.map((text, index) => (
+        <div key={index} className="deed quiet">
+          <b />
+          <code>{text}</code>
+          <Pill word={isOver ? "not_run" : "pending"} />
+        </div>
+      ))}
+      {step.notes.map((note, index) => (
+        <p key={index} className="note text">
+          <b>{spaced(note.source)}</b> {note.text}
+        </p>
+      ))}
+    </>
+  );
+}
+
+function Action({ deed, isOver }: { deed: Deed; isOver: boolean }) {
+  const detail = [deed.targets.join(" → "), deed.detail].filter(Boolean).join(" · ");
+  return (
+    <div className="deed">
+      <b className={deed.points.length ? "aimed" : ""}>{deed.number}</b>
+      <code>{deed.text}</code>
+      <Pill word={deed.outcome ?? (isOver ? "in_doubt" : "running")} />
+      {detail && <small title={detail}>{detail}</small>}
+    </div>
+  );
+}

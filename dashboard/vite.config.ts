@@ -1,0 +1,22 @@
+import react from "@vitejs/plugin-react";
+import { defineConfig, loadEnv } from "vite";
+
+export default defineConfig(({ mode }) => {
+  const target = loadEnv(mode, ".", "PILOT_").PILOT_SERVER ?? "http://127.0.0.1:8420";
+  // The Host header is passed on as it is, so the server sees the page as its own origin.
+  const server = { target, ws: true, changeOrigin: false };
+  return {
+    plugins: [react()],
+    server: { port: 5173, strictPort: true, cors: false, proxy: { "/api/": server, "/openapi.json": server } },
+    build: {
+      outDir: "../src/pilot/api/static",
+      emptyOutDir: true,
+      // The Content-Security-Policy allows no font that is written into a style sheet.
+      assetsInlineLimit: 0,
+      chunkSizeWarningLimit: 2000,
+      reportCompressedSize: false,
+      license: { fileName: "assets/licenses.md" },
+      rolldownOptions: { input: ["index.html", "docs.html"] },
+    },
+  };
+});

@@ -1,0 +1,81 @@
+"""What every route's requests, replies and errors have in common."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+from collections.abc import Coroutine
+from typing import Annotated, Any
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel, ConfigDict, StringConstraints
+
+from pilot.core.errors import PilotError, UsageError
+
+NO_NUL = r"^[^\x00]*$"
+Text = Annotated[str, StringConstraints(pattern=NO_NUL)]
+"""What can be stored and passed to a program: no zero byte, and no half of a surrogate pair."""
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True, allow_inf_nan=False)
+
+
+class View(BaseModel):
+    model_config = ConfigDict(use_attribute_docstrings=True, json_schema_serialization_defaults_required=True)
+
+
+class Problem(View):
+    detail: str
+    """The cause, then the fix."""
+
+
+class NotFoundError(UsageError):
+    """The request names something that does not exist."""
+
+
+class ConflictError(UsageError):
+    """The request does not fit the state that its subject is in."""
+
+
+class QueueFullError(UsageError):
+    """Too many tasks are waiting."""
+
+
+_STATUS_CODES = ((NotFoundError, 404), (ConflictError, 409), (QueueFullError, 429), (UsageError, 400))
+
+
+class AsciiJSON(JSONResponse):
+    def render(self, content: Any) -> bytes:
+        # Text from a screen can hold half of a surrogate pair, which has an escape but no UTF-8.
+        return json.dumps(content, separators=(",", ":")).encode()
+
+
+def problem(status: int, detail: str) -> AsciiJSON:
+    return AsciiJSON({"detail": detail}, status, {"WWW-Authenticate": "Bearer"} if status == 401 else None)
+
+
+def explain_errors(app: FastAPI) -> None:
+    @app.exception_handler(PilotError)
+    async def explained(_: Request, error: PilotError) -> AsciiJSON:
+        return problem(next((code for kind, code in _STATUS_CODES if isinstance(error, kind)), 503), str(error))
+
+    @app.exception_handler(RequestValidationError)
+    async def invalid(_: Request, error: RequestValidationError) -> AsciiJSON:
+        # FastAPI's own reply repeats the input, which may be a key.
+        faults = (f"{'.'.join(map(str, it['loc']))[:80]}: {it['msg']}." for it in error.errors()[:5])
+        return problem(422, " ".join(faults))
+
+
+async def until_one_ends(*jobs: Coroutine[Any, Any, object]) -> None:
+    """The two directions of a connection end together."""
+    tasks = [asyncio.create_task(job) for job in jobs]
+    try:
+        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+    done.pop().result()
