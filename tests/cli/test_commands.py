@@ -202,7 +202,7 @@ async def test_without_an_accessibility_bus_it_falls_back_to_ocr_and_says_so(des
     env = await own_display(desktop) | {"DBUS_SESSION_BUS_ADDRESS": f"unix:path={share}/no-bus"}
     omitted = " ".join(command("observe", "--json", env=env).json["omitted"])
     assert ("no accessibility bus" in omitted, "from OCR" in omitted) == (True, True)
-    assert command("act", 'click("Delete")', env=env).returncode == 0
+    assert command("act", 'click("Delete")', "--approve", "all", env=env).returncode == 0
     assert [event["widget"] for event in witness.events("pressed")] == ["Delete"]
 
 

@@ -85,7 +85,7 @@ def test_a_form_is_filled_in_and_submitted_in_chromium():
 
     with serving(ORDER_FORM) as site:
         script = [calls(("wait", {"until_text": "Place order"})), fill, DONE, "VERDICT: pass"]
-        _, server = run(script, "Order toner", "--open", f"chromium {site.url}")
+        _, server = run(script, "Order toner", "--approve", "all", "--open", f"chromium {site.url}")
     assert f'URL: "{site.url}"' in server.requests[1].text
     assert site.posts == [
         {

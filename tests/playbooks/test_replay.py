@@ -62,7 +62,7 @@ async def test_a_rejection_is_reported_in_the_applications_words_and_not_handed_
 
 async def test_the_button_of_a_row_follows_its_row_or_nothing_is_clicked(till):
     await till.arrange(buttons=["Save"], fruit=["Apples", "Oranges", "Pears"])
-    pilot = till.pilot(['click("Delete button in the row of Oranges")', "done()"], impatient=True)
+    pilot = till.pilot(['click("Delete button in the row of Oranges")', "done()"], impatient=True, approve="all")
     run = await pilot.run("Delete Oranges", check=f'grep -qx "deleted|Oranges" {till.log}')
     await pilot.save_playbook(run.run_id, "delete", {"fruit": "Oranges"})
 
@@ -114,8 +114,8 @@ async def test_a_model_that_repairs_a_field_cannot_save(own, till):
 async def test_a_new_question_after_a_commit_is_answered_without_sending_it_again(own, till):
     await till.arrange(confirms=True)
     replies = [['click("Yes button")', 'click("Save button")'], ["done()"]]
-    assert (await till.pilot(*replies, impatient=True).run_playbook(own, BOB)).succeeded
-    assert (await till.pilot().run_playbook(own, {"payee": "Cy", "amount": "8"})).succeeded
+    assert (await till.pilot(*replies, impatient=True, approve="all").run_playbook(own, BOB)).succeeded
+    assert (await till.pilot(approve="all").run_playbook(own, {"payee": "Cy", "amount": "8"})).succeeded
     assert till.writes() == ["paid|Bob|75", "paid|Cy|8"]
 
 

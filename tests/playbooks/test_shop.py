@@ -79,7 +79,7 @@ async def test_each_row_gets_its_own_customer_date_and_number_and_a_missing_cust
         ]
     )
     settings = {"playbooks.step_timeout": 5}
-    async with AsyncPilot("sandbox", open=f"chromium {url}", model=model, settings=settings) as pilot:
+    async with AsyncPilot("sandbox", open=f"chromium {url}", model=model, approve="all", settings=settings) as pilot:
         result = await pilot.run("Order for {customer} on {day}. Newsletter: {newsletter}", rows=tmp_path / "rows.csv")
     assert orders == [("Dunn Farms", "2027-01-15", False), ("Smith 12", "2027-11-30", False)], result.rows
     assert [(it.status, it.outputs) for it in result.rows] == [
