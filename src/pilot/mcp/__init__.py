@@ -1,1 +1,1 @@
-"""The server behind `pilot mcp`."""
+"""The MCP server: Pilot's eyes, hands and playbooks, as tools for any host."""
