@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import asyncio
+import shutil
+import subprocess
 from collections.abc import AsyncIterator, Iterator
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 
 from pilot.core.config import load_settings, load_variables
@@ -29,6 +32,7 @@ _OPTIONAL = (
     programs.Program("for tasks in a browser", CHROMIUM_NAMES, "chromium"),
     programs.Program("for tasks in a spreadsheet", ("soffice",), "libreoffice-calc libreoffice-gtk3"),
 )
+_EXTRAS = {"server": ("fastapi", "pilot serve"), "mcp": ("mcp", "pilot mcp")}
 _ACCESSIBILITY_FIX = "sudo apt install at-spi2-core"
 PROBE_TIMEOUT = 60
 
@@ -52,6 +56,8 @@ async def diagnose(config: Path | None, overrides: dict[str, str | None]) -> Asy
     yield _storage()
     present = [*_programs()]
     for finding in present:
+        yield finding
+    for finding in (*_libreoffice_bridge(settings), *_extras()):
         yield finding
     yield _ocr(settings)
     yield await asyncio.to_thread(memory_finding, settings.memory)
@@ -79,6 +85,25 @@ def _programs() -> Iterator[Finding]:
     has_gtk = programs.has_gtk_for_python()
     detail = "GTK 3 for the system's Python" if has_gtk else "not installed (for the demo's application)"
     yield Finding("python3-gi", has_gtk, detail, "" if has_gtk else programs.GTK_FOR_PYTHON_FIX, required=False)
+
+
+def _libreoffice_bridge(settings: Settings) -> Iterator[Finding]:
+    if not (settings.bridges.enabled and (office := shutil.which("soffice"))):
+        return
+    own = [programs.SYSTEM_PYTHON, str(Path(office).resolve().with_name("python"))]
+    pythons = filter(shutil.which, [settings.bridges.python] if settings.bridges.python else own)
+    if any(subprocess.run([it, "-I", "-c", "import uno"], capture_output=True).returncode == 0 for it in pythons):
+        yield Finding("python3-uno", True, "LibreOffice's bridge can start", required=False)
+    else:
+        fix = "sudo apt install python3-uno, or set bridges.python to a Python that can import uno"
+        yield Finding("python3-uno", False, "not installed (for LibreOffice's bridge)", fix, required=False)
+
+
+def _extras() -> Iterator[Finding]:
+    for extra, (module, command) in _EXTRAS.items():
+        found = find_spec(module) is not None
+        detail, fix = f"{'installed' if found else 'not installed'} (for {command})", f"pip install '.[{extra}]'"
+        yield Finding(f"{extra} extra", found, detail, "" if found else fix, required=False)
 
 
 def _ocr(settings: Settings) -> Finding:

@@ -50,7 +50,7 @@ def steps_in(events: Sequence[Event]) -> list[Step]:
                 role=target.role if target else "",
                 name=target.name or target.label or target.description if target else "",
                 app=(target and target.app) or (window and window.app) or "",
-                site=site_of(screen and screen.url),
+                site=site_of(screen.url if screen else None),
                 point=event.points[0] if event.points else None,
                 outcome=event.outcome,
                 detail=event.detail,

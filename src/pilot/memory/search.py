@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+import sqlite3
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,12 +30,13 @@ class Match(Episode):
 
 @dataclass(frozen=True)
 class _Vectors:
-    state: tuple[Path, str, tuple[int, int]]
+    source: tuple[Path, str]
+    last: int
     numbers: NDArray[np.int64]
     matrix: NDArray[np.float32]
 
 
-# Reading the vectors takes far longer than comparing them, so the last set is kept for as long as it is current.
+# Reading the vectors takes far longer than comparing them, so the last set is kept, and added to.
 _kept: list[_Vectors] = []
 
 
@@ -75,22 +78,30 @@ def _by_meaning(store: EpisodeStore, text: str, encoder: Encoder) -> Scores:
     vectors = _vectors(store, encoder)
     if not len(vectors.numbers):
         return vectors.numbers, np.zeros(0)
-    cosines = vectors.matrix @ encoder.encode([text])[0]
+    # A matrix product would wait for BLAS's threads, which on a busy machine takes ten times as long.
+    cosines = np.vecdot(vectors.matrix, encoder.encode([text])[0])
     near = cosines >= _LEAST_MEANING
     return vectors.numbers[near], cosines[near].astype(np.float64)
 
 
 def _vectors(store: EpisodeStore, encoder: Encoder) -> _Vectors:
-    state = (store.home, encoder.name, store.vector_state())
-    for kept in _kept:
-        if kept.state == state:
-            return kept
-    rows = store.vectors(encoder.name)
-    values = np.frombuffer(b"".join(vector for _, vector in rows), "<f2").astype(np.float32)
-    numbers = np.array([number for number, _ in rows], np.int64)
-    vectors = _Vectors(state, numbers, values.reshape(len(rows), -1) if rows else values)
+    source, (count, last) = (store.home, encoder.name), store.vector_state()
+    kept = next((it for it in _kept if it.source == source), None)
+    if kept and (len(kept.numbers), kept.last) == (count, last):
+        return kept
+    added = store.vectors(encoder.name, kept.last, last) if kept else []
+    if kept and added and len(kept.numbers) and len(kept.numbers) + len(added) == count:
+        numbers, matrix = _arrays(added)
+        vectors = _Vectors(source, last, np.concatenate([kept.numbers, numbers]), np.concatenate([kept.matrix, matrix]))
+    else:
+        vectors = _Vectors(source, last, *_arrays(store.vectors(encoder.name, 0, last)))
     _kept[:] = [vectors]
     return vectors
+
+
+def _arrays(rows: Sequence[sqlite3.Row]) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
+    values = np.frombuffer(b"".join(vector for _, vector in rows), "<f2").astype(np.float32)
+    return np.array([number for number, _ in rows], np.int64), values.reshape(len(rows), -1) if rows else values
 
 
 def _best(numbers: NDArray[np.int64], scores: NDArray[np.float64], limit: int) -> dict[int, float]:
@@ -98,5 +109,6 @@ def _best(numbers: NDArray[np.int64], scores: NDArray[np.float64], limit: int) -
         return {}
     newest = int(numbers.max())
     totals = np.bincount(newest - numbers, scores)
-    (ages,) = np.nonzero(totals >= max(np.partition(totals, -min(limit, len(totals)))[-min(limit, len(totals))], 1e-9))
+    place = -min(limit, len(totals))
+    (ages,) = np.nonzero((totals > 0) & (totals >= np.partition(totals, place)[place]))
     return {newest - int(age): float(totals[age]) for age in ages[np.argsort(-totals[ages], kind="stable")[:limit]]}

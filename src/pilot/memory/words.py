@@ -28,7 +28,7 @@ def keywords_in(text: str) -> list[str]:
 
 def shape_and_values(task: str) -> tuple[str, str]:
     """What is to be done, and with what: the quotations, numbers, paths, addresses and proper names."""
-    shape, values, starts_sentence = [], [], True
+    shape, values, starts_sentence = list[str](), list[str](), True
     for piece in _PIECE.findall(task):
         is_value = _LITERAL.search(piece) or (piece[0].isupper() and not starts_sentence)
         (values if is_value else shape).append(piece)

@@ -78,14 +78,15 @@ class EpisodeStore(Tables):
             )
 
     def vector_state(self) -> tuple[int, int]:
-        """Differs after any change to the vectors."""
+        """How many vectors there are, and the serial number of the last. Any change alters one of them."""
         state = "SELECT (SELECT count(*) FROM episode_vectors), (SELECT coalesce(max(id), 0) FROM episode_vectors)"
         count, last = self._rows(state)[0]
         return count, last
 
-    def vectors(self, model: str) -> list[sqlite3.Row]:
-        """Each episode's number and its vector."""
-        return self._rows("SELECT episode, vector FROM episode_vectors WHERE model = ?", model)
+    def vectors(self, model: str, after: int, up_to: int) -> list[sqlite3.Row]:
+        """An episode's number and its vector, for those that were added between two states."""
+        query = "SELECT episode, vector FROM episode_vectors WHERE model = ? AND id > ? AND id <= ?"
+        return self._rows(query, model, after, up_to)
 
     def _where(self, condition: str, *values: object) -> dict[int, Episode]:
         found = {}
