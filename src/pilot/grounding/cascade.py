@@ -12,6 +12,7 @@ from pilot.core.settings.grounding import LayerName
 from pilot.grounding.recollection import Recollection
 from pilot.grounding.search import Answer, Layer, Search, total_cost
 from pilot.perception.matcher import Match
+from pilot.storage.sightings import Sighting
 
 _INSTANT = ("accessibility", "structure", "atlas", "cache", "anticipation")
 # What the others find is read from the screen again in less time than a sighting takes to check.
@@ -51,7 +52,7 @@ class Cascade:
         return False
 
     async def ground(self, search: Search) -> Grounding:
-        tries, answer, stale, found_by = [], Answer(), [], None
+        tries, answer, stale, found_by = [], Answer(), list[Sighting](), None
         for layer in self._layers:
             # Words that stand on the screen as they were given are not open to a looser reading.
             if search.is_written_in_pixels and layer.name in _INSTANT:

@@ -25,9 +25,10 @@ def circumstances_of(
     others = [it for it in snapshot.elements if it.window == window.id and it.box != box and not is_clock(it)]
     is_relative = has_twins or ordinal_in(words) or relations_in(description) or _compares(words)
     alike = (it for it in others if (it.role == role if role else it.role in CONTROL_ROLES) and _is_like(it.box, box))
+    cues = _cues(words, box, others)
     return Circumstances(
-        cues=digest_of(sorted(_cues(words, box, others))),
-        company=sorted(digest_of(it.caption) for it in alike),
+        cues=sorted(map(digest_of, cues)),
+        company=sorted(map(digest_of, [*(it.caption for it in alike), *(it for it in cues if it[0] in CONTROL_ROLES)])),
         contents=digest_of([_content(it, box) for it in others]) if is_relative else "",
     )
 
@@ -35,7 +36,7 @@ def circumstances_of(
 def still_hold(then: Circumstances, now: Circumstances) -> bool:
     """A newcomer among the things like it might fit the words as well."""
     newcomers = Counter(now.company) - Counter(then.company)
-    return (then.cues, then.contents) == (now.cues, now.contents) and not newcomers
+    return then.contents == now.contents and {*then.cues} <= {*now.cues} and not newcomers
 
 
 def digest_of(value: object) -> str:

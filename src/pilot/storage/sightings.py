@@ -25,10 +25,10 @@ _SEARCH = "instr(lower(description || ' ' || app || ' ' || site), lower(?))"
 class Circumstances(BaseModel):
     """Digests of what made the words mean that thing. They mean it again only where these still hold."""
 
-    cues: str = ""
+    cues: list[str] = []
     """The texts on screen that shared a word with the description, and how they lay to the thing."""
     company: list[str] = []
-    """The other things that looked much like it."""
+    """The other things that looked much like it, and the controls among the cues."""
     contents: str = ""
     """The whole window, where the words counted, gave a position or picked one of several look-alikes."""
 

@@ -67,7 +67,8 @@ def tokens_of(text: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=4096)
 def words_of(text: str) -> Words:
-    tokens, owners = [], set()
+    tokens: list[str] = []
+    owners = set()
     for piece in re.split(r"((?<=\w)['’]s\b)", unicodedata.normalize("NFKC", text).casefold()):
         if piece in ("'s", "’s"):
             owners.add(len(tokens))
