@@ -44,6 +44,8 @@ def stake(verb, keys, *elements, dialog=False):
         "Buy now",
         "🗑 Delete all",
         "Publish",
+        "Resend",
+        "Delete history",
     ],
 )
 def test_deleting_sending_and_paying_are_risky(caption):
@@ -67,6 +69,8 @@ def test_deleting_sending_and_paying_are_risky(caption):
         "Postcode lookup",
         "Trash",
         "Sender",
+        "Pay period",
+        "Remove filter",
     ],
 )
 def test_ordinary_work_asks_nothing(caption):
@@ -82,12 +86,14 @@ def test_keys_are_no_way_round_a_risky_button():
         element("textbox", "Amount"),
         *(element("button", it) for it in ("Pay", "Save", "Delete")),
     )
-    assert stake("press", "enter", field, pay) == stake("press", "alt+p", field, pay, save) == "pays for something"
+    assert (
+        stake("press", "enter", field, save, pay) == stake("press", "alt+p", field, pay, save) == "pays for something"
+    )
     assert stake("press", "space", delete) == "deletes something"
     assert stake("press", "ctrl+enter", element("textbox", states=("multiline",)), element("button", "Send"))
     assert stake("press", "delete", element("listitem", "a.txt", states=("selected",)))
     ordinary = [
-        stake("press", "enter", field, save, pay), stake("press", "enter", field, delete),
+        stake("press", "enter", field, save), stake("press", "enter", field, delete),
         stake("press", "delete", field),
         stake("press", "enter", element("textbox", "Search"), pay), stake("press", "tab", pay),
         stake("press", "delete", element("cell", "B2", value="4", states=("selected",))),
@@ -102,7 +108,7 @@ def test_keys_are_no_way_round_a_risky_button():
         ("OK", "Send it now?", True),
         ("No", "Delete 3 files?", False),
         ("OK", "You can send it later.", False),
-        ("Yes", "Keep this format?", False),
+        ("Yes", "Save changes? If you don't save, they are lost.", False),
     ],
 )
 def test_yes_is_as_risky_as_its_question(button, said, risky):
@@ -186,3 +192,8 @@ def test_an_application_goes_by_its_family_and_a_denial_outranks_an_allowance():
 def test_a_rule_that_could_not_work_is_an_error(setting):
     with pytest.raises(UsageError, match="Bad value for safety"):
         load_settings(None, setting)
+
+
+def test_ok_beside_cancel_answers_a_statement_too():
+    dialog = element("button", "OK"), element("button", "Cancel"), element("text", "Delete the selected files")
+    assert stake("click", "", *dialog, dialog=True) == "deletes something"

@@ -58,7 +58,7 @@ async def test_endings_that_nothing_confirmed_are_not_successes(place):
     assert await ending(does("done()"), verify="none") == ("unverified", 3)
     assert await ending(does("done()"), check="no-such-checker") == ("unverified", 3)
     assert await ending(does("done()"), "Looks good to me.") == ("unverified", 3)
-    assert await ending(does("done()"), "VERDICT: unsure") == ("unverified", 3)
+    assert await ending(does("done()"), "VERDICT: unsure", check="true", verify="visual") == ("unverified", 3)
     assert await ending(does('infeasible("No such file.")'), check="true") == ("infeasible", 1)
     assert await ending(does('expect(text="Saved")', "done()"), check="true") == ("failed", 1)
     assert await ending(does("wait(0)"), does("wait(0)"), check="true", max_steps=2) == ("out_of_budget", 1)

@@ -50,8 +50,8 @@ async def test_a_slow_save_is_waited_for_and_one_that_never_shows_is_not_repeate
     _, requests, _ = await run(till, paying("Ada", 5), GIVE_UP, execution__effect_timeout=5)
     assert ("Payment 1 saved" in requests[1].last_text, till.writes()) == (True, ["paid|Ada|5"])
     await till.arrange(hangs_on="Bob", keeps_values=True)
-    _, requests, _ = await run(till, paying("Bob", 5), ['click("Save button")'], GIVE_UP)
-    assert ("duplicate" in requests[2].last_text, till.writes()) == (True, ["paid|Bob|5"])
+    _, requests, _ = await run(till, paying("Bob", 5), ['click("Save button")'], ['press("enter")'], GIVE_UP)
+    assert (all("duplicate" in it.last_text for it in requests[2:]), till.writes()) == (True, ["paid|Bob|5"])
 
 
 async def test_two_failures_bring_a_recovery_prompt_and_many_end_the_run(till):

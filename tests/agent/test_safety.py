@@ -53,6 +53,22 @@ async def test_a_yes_that_pays_is_asked_about_by_click_and_by_key(till):
     assert till.writes() == []
 
 
+async def test_a_tab_in_typed_text_is_no_way_to_press_a_risky_button(till):
+    await till.arrange(buttons=["Delete"])
+    (result,) = await pilot_of(till)[0].act('type("5\\t\\t ", description="Amount field")')
+    assert (result.outcome, "an action of its own" in result.detail, till.writes()) == ("failed", True, [])
+
+
+async def test_a_step_that_a_person_refuses_is_asked_once_and_not_repaired(till, tmp_path):
+    await till.arrange(popup=["Pay this now?", ["No", "Yes"]])
+    (path := tmp_path / "yes.yaml").write_text(
+        "format: 1\nsteps: [{do: click(), target: {name: 'Yes', role: button, dialog: Question}}]"
+    )
+    questions = []
+    result = await pilot_of(till, ask=lambda it: questions.append(it) or "no")[0].run_playbook(path)
+    assert (result.status, result.model_calls, len(questions), till.writes()) == ("halted", 0, 1, [])
+
+
 async def test_approving_a_playbook_covers_its_steps_until_one_changes(till, tmp_path):
     await till.arrange(fruit=["Apples", "Oranges"], buttons=["Save"])
     (path := tmp_path / "clear.yaml").write_text(DELETING.replace("FRUIT", "Apples"))

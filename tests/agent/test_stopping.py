@@ -98,3 +98,12 @@ async def test_a_message_is_read_before_any_further_action_and_reaches_the_verif
     model.may_answer.set()
     assert ((await running).status, witness.events("pressed")) == ("succeeded", [])
     assert all("Do not save after all." in it.last_text for it in model.requests[1:])
+
+
+async def test_a_message_that_comes_during_verification_is_not_lost(place):
+    def judge(request):
+        pilot.controls.tell("Make it 200.")
+        return "VERDICT: pass"
+
+    pilot = place.pilot(model=ScriptedModel([does("done()"), judge, does('infeasible("Too late.")')]))
+    assert (await pilot.run("Enter 100")).status == "infeasible"

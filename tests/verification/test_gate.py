@@ -47,7 +47,11 @@ async def test_the_router_goes_by_where_the_result_is_stored(stored, visual, ask
 async def test_state_outranks_the_screen_both_ways():
     assert await judged(visual=True, script=False, adversary=True) == (False, ["visual", "script"])
     assert (await judged(visual=False, script=True, adversary=True))[0] is True
-    assert (await judged((), check=True, visual=None))[0] is True
+    assert (await judged((), visual=None, script=True))[0] is True
+
+
+async def test_the_users_check_does_not_speak_for_a_visual_check_that_they_asked_for_as_well():
+    assert (await judged((), check=True, visual=None))[0] is None
 
 
 async def test_a_script_that_saw_only_a_part_neither_overrules_nor_suffices():

@@ -77,10 +77,11 @@ async def test_a_script_cannot_make_the_file_that_it_looks_for(share, writing):
     assert (result.succeeded, list(share.iterdir())) == (False, [])
 
 
-@pytest.mark.parametrize("work", ['shell("touch other.txt")', 'shell("echo wrong > out.txt")'])
+@pytest.mark.parametrize("work", ['shell("touch other.txt ../beside")', 'shell("echo wrong > out.txt")'])
 async def test_a_script_that_passed_before_the_work_proves_nothing(share, work):
     (share / "out.txt").write_text("old")
-    result, _ = await run(share, does(work, "done()"), block('import os; expect("exists", os.path.exists("out.txt"))'))
+    code = 'import pathlib; expect("it exists", pathlib.Path("out.txt").resolve().exists())'
+    result, _ = await run(share, does(work, "done()"), block(code))
     assert (result.status, "proves nothing" in result.reason) == ("unverified", True)
 
 
@@ -116,6 +117,10 @@ async def test_where_read_only_cannot_be_enforced_a_script_needs_approval(share,
         assert (await pilot.resume(halted.run_id, answer="yes")).succeeded
     result, _ = await run(share, does("done()"), block('import os; os.system("touch made"); expect("ok", True)'))
     assert (result.status, (share / "made").exists()) == ("unverified", False)
+    (share / ".env").write_text("SOME_API_KEY=in-the-file")
+    replies = does('shell("echo >> .env")', "done()"), does('read_file(".env")'), does('verdict("unsure", "Hm.")')
+    _, model = await run(share, *replies, verify="adversary")
+    assert ("may hold keys" in model.requests[-1].last_text, "in-the-file" in model.requests[-1].text) == (True, False)
 
 
 async def test_the_adversary_sees_what_changed_reads_further_and_cannot_write(share):

@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from pilot.actions.aiming import Aimer, Spot
 from pilot.actions.base import Effect
 from pilot.actions.person import Person
 from pilot.actions.senses import Senses
 from pilot.actions.values import Values
-from pilot.core.element import CONTAINER_ROLES, FIELD_ROLES, PICTURE_ROLES, Window
+from pilot.core.element import CONTAINER_ROLES, PICTURE_ROLES, Window
 from pilot.core.geometry import Box
 from pilot.core.settings import ExecutionSettings
 from pilot.desktop.protocol import Desktop
 from pilot.perception.changes import changes_between, repainted_area
 from pilot.perception.fingerprint import is_clock
 from pilot.perception.observation import Observation
-from pilot.perception.wording import is_sheet_cell
+
+if TYPE_CHECKING:
+    from pilot.actions.policy import Policy
 
 # Seconds to wait on an action that often changes nothing, such as a hover or ctrl+c.
 SHORT_PATIENCE = 1.0
@@ -27,7 +29,6 @@ CARET_WIDTH = 3
 HALO = 6
 # Their pixels are their content.
 _SURFACES = CONTAINER_ROLES | PICTURE_ROLES | {"terminal"}
-_HOLDS_ENTRIES = FIELD_ROLES | {"checkbox", "radio"}
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class Attempt:
     spots: list[Spot]
     mark: int
     """The change mark from just before the action."""
+    policy: Policy
     is_silent: bool = False
 
     @property
@@ -62,17 +64,6 @@ class Attempt:
     def answer_patience(self) -> float:
         """For a click or Enter to show anything."""
         return 0 if self.is_silent else self.settings.effect_timeout
-
-    @property
-    def content(self) -> str:
-        """A digest of what the window's form holds. Empty for a document, which can be saved any number of times."""
-        kin = {it.id for it in self.before.snapshot.windows if self.window and it.pid == self.window.pid}
-        elements = [it for it in self.before.elements if it.window in kin]
-        if any(is_sheet_cell(it) or ("multiline" in it.states and not it.caption) for it in elements):
-            return ""
-        own = [it for it in elements if it.window == self.window_id]
-        fields = [(it.caption, it.value, "checked" in it.states) for it in own if it.role in _HOLDS_ENTRIES]
-        return hashlib.sha256(repr(fields or [it.name for it in elements]).encode()).hexdigest()[:16]
 
     @property
     def now(self) -> Observation:

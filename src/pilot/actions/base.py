@@ -27,6 +27,10 @@ class RefusedError(PilotError):
     """The action was not carried out, and no input was sent."""
 
 
+class ForbiddenError(RefusedError):
+    """The user or their rules do not allow it, so no other way to it is to be looked for."""
+
+
 class Detour(Exception):
     """An action's target cannot be found, and another action leads to the same end."""
 
@@ -75,6 +79,7 @@ class Effect:
     spots: tuple[Spot, ...] = ()
     """For an action that finds its own target."""
     receivers: tuple[Target, ...] = ()
+    is_forbidden: bool = False
 
 
 class Action(BaseModel, ABC):

@@ -11,6 +11,8 @@ from pilot.core.events import EventStream, Paused, Told
 
 T = TypeVar("T")
 
+UNREAD_MESSAGE = "The user has just said something. Read that first."
+
 
 class Controls:
     """`pause`, `proceed`, `tell` and `stop` may be called from any thread."""

@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 from pathlib import PurePath
 from urllib.parse import urlsplit
 
-from pilot.actions.base import RefusedError
+from pilot.actions.base import ForbiddenError
 from pilot.core.settings import SafetySettings
 from pilot.perception.wording import quoted
 
@@ -56,7 +56,7 @@ def refuse_denied_command(command: str, settings: SafetySettings) -> None:
         program, *arguments = pattern.split() or [""]
         for index, word in enumerate(words):
             if fnmatchcase(word.rpartition("/")[2], program) and _in_order(arguments, words[index + 1 :]):
-                raise RefusedError(f"The command holds {quoted(pattern)}, which is in safety.deny_commands.")
+                raise ForbiddenError(f"The command holds {quoted(pattern)}, which is in safety.deny_commands.")
 
 
 def is_allowed_command(command: str, patterns: Sequence[str]) -> bool:
@@ -79,9 +79,9 @@ def is_allowed_command(command: str, patterns: Sequence[str]) -> bool:
 
 def _require(subject: str, kind: str, settings: SafetySettings, matches: Callable[[str], bool]) -> None:
     if any(map(matches, getattr(settings, f"deny_{kind}"))):
-        raise RefusedError(f"{subject} is in safety.deny_{kind}.")
+        raise ForbiddenError(f"{subject} is in safety.deny_{kind}.")
     if (allowed := getattr(settings, f"allow_{kind}")) and not any(map(matches, allowed)):
-        raise RefusedError(f"{subject} is not in safety.allow_{kind}.")
+        raise ForbiddenError(f"{subject} is not in safety.allow_{kind}.")
 
 
 def _is_within(host: str, pattern: str) -> bool:

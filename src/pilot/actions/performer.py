@@ -9,9 +9,10 @@ from typing import Any
 
 from pilot.actions.aiming import Aimer, Spot, View
 from pilot.actions.attempt import Attempt
-from pilot.actions.base import Action, Detour, Effect, RefusedError
-from pilot.actions.controls import Controls
+from pilot.actions.base import Action, Detour, Effect, ForbiddenError, RefusedError
+from pilot.actions.controls import UNREAD_MESSAGE, Controls
 from pilot.actions.focus_guard import FocusGuard
+from pilot.actions.forms import content_sent
 from pilot.actions.person import Person
 from pilot.actions.policy import Policy, in_words, receiver_of
 from pilot.actions.senses import Senses
@@ -108,7 +109,7 @@ class Performer:
                 call.focus = target_of(focused, attempt.before.snapshot)
             aimed_at = call.targets[0] if call.targets else call.focus
             call.commit = cue.commit if cue else written.commits(aimed_at)
-            call.content = attempt.content if call.commit and not cue else ""
+            call.content = content_sent(written, attempt) if call.commit and not cue else ""
             if self.guard:
                 await self.guard(call, attempt)
             self._events.emit(ActionStarted(**_fields_of(call)))
@@ -118,11 +119,13 @@ class Performer:
             detail = f"Its target was not found, so {detour.action} was used instead. {taken.effect.detail}"
             return Performed(written, replace(taken.effect, detail=detail.strip()))
         except (RefusedError, InputRefusedError) as refusal:
-            return self.report(written, Effect("refused", str(refusal)), call)
+            return self.report(
+                written, Effect("refused", str(refusal), is_forbidden=isinstance(refusal, ForbiddenError)), call
+            )
         except NeedsPersonError as error:
-            # An action within an action, as in a playbook or the code agent, is the one to go on with.
+            # A resumed run goes on with the code agent's command, but with the whole of a playbook.
             if not error.is_on_record:
-                error.is_on_record = True
+                error.is_on_record = cue is None
                 self._events.emit(PersonNeeded(action=str(written), question=str(error)))
             raise
         if effect.spots:
@@ -162,7 +165,7 @@ class Performer:
         if await self.controls.waited(self._events) and not cue:
             raise RefusedError("A person has had the desktop meanwhile. Look again first.")
         if self.heeds_messages and self.controls.has_messages and not cue:
-            raise RefusedError("The user has just said something. Read that first.")
+            raise RefusedError(UNREAD_MESSAGE)
 
     async def _prepare(self, action: Action, written: Action, cue: Cue | None) -> Attempt:
         try:
@@ -170,7 +173,8 @@ class Performer:
             risk = await self._risk_of(action, attempt, cue)
             if risk and not (cue and cue.approved):
                 asked = in_words(written, attempt)
-                if await self._person.approve(self.values.secrets.scrub(asked), self.values.secrets.scrub(risk)):
+                reach = ", and a yes holds for this step in every row" if cue else ""
+                if await self._person.approve(*self.values.secrets.scrub((asked, risk + reach))):
                     # A person takes time to answer, and has allowed only what they were asked about.
                     attempt = await self._ground(action, cue)
                     if (in_words(written, attempt), await self._risk_of(action, attempt, cue)) != (asked, risk):
@@ -222,6 +226,7 @@ class Performer:
             live,
             spots,
             mark,
+            self.policy,
             bool(cue and cue.is_silent),
         )
 

@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
-from pilot.actions.base import RefusedError
+from pilot.actions.base import ForbiddenError
 from pilot.core.errors import NeedsPersonError
 from pilot.core.settings import Approval
 
@@ -43,9 +43,9 @@ class Person:
         if self._approve == "all":
             return False
         if self._approve == "none":
-            raise RefusedError(f"It {risk}, which is not allowed here (approve is none).")
+            raise ForbiddenError(f"It {risk}, which is not allowed here (approve is none).")
         if (await self.answer(f"Allow {action}? It {risk}. (yes/no)")).strip().lower() not in ("y", "yes"):
-            raise RefusedError("The user did not allow it.")
+            raise ForbiddenError("The user did not allow it.")
         return True
 
 

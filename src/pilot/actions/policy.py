@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 
 from pilot.actions import lists
 from pilot.actions.attempt import Attempt
-from pilot.actions.base import AIM_ARGUMENTS, Action, RefusedError, call_text
+from pilot.actions.base import AIM_ARGUMENTS, Action, ForbiddenError, call_text
 from pilot.actions.commits import CLICKS
 from pilot.actions.keys import in_terminal
 from pilot.actions.stakes import Stakes, is_in_dialog
@@ -32,7 +33,7 @@ class Policy:
         """What the latest input had at stake, if that was outside a dialog."""
 
     async def risk_of(self, action: Action, attempt: Attempt, *, commits: bool) -> str | None:
-        """What makes it need approval, to follow "It". Raises `RefusedError` for what no approval allows."""
+        """What makes it need approval, to follow "It". Raises `ForbiddenError` for what no approval allows."""
         self._require_place(action, attempt)
         if action.application:
             lists.require_app([action.application], self.settings)
@@ -43,7 +44,7 @@ class Policy:
             lists.require_site(address, self.settings)
         risk = risk or _pasting_into_terminal(action, attempt) or self._stake_of(action, attempt)
         if self.settings.read_only and (commits or risk):
-            raise RefusedError(f"It {risk or 'may write something'}, and this run is read-only.")
+            raise ForbiddenError(f"It {risk or 'may write something'}, and this run is read-only.")
         command = action.command_line(attempt) if risk else None
         if (
             risk
@@ -57,8 +58,14 @@ class Policy:
         """True if it is on the allow list, False if there is none. None is keys that are no whole line."""
         lists.refuse_denied_command(command or "", self.settings)
         if (allowed := self.settings.allow_commands) and not (command and lists.is_allowed_command(command, allowed)):
-            raise RefusedError(f"Only these commands are allowed, each as one plain line: {', '.join(allowed)}.")
+            raise ForbiddenError(f"Only these commands are allowed, each as one plain line: {', '.join(allowed)}.")
         return bool(allowed)
+
+    def require_harmless(self, focused: Element, attempt: Attempt) -> None:
+        """For Enter or Space on a control that a tab in the same text has led to, which nobody was asked about."""
+        stake = self.stakes.of_input("click", "", focused, attempt.now.snapshot)
+        if self.settings.read_only or (stake and attempt.settings.approve != "all"):
+            raise ForbiddenError(f"The next key would press the {named(focused)}. Do that in an action of its own.")
 
     def note_sent(self, action: Action, attempt: Attempt) -> None:
         """An application that asks "Delete it?" after an allowed Delete does not make the person answer twice."""
@@ -68,14 +75,18 @@ class Policy:
     def _stake_of(self, action: Action, attempt: Attempt) -> str | None:
         if not (action.verb in CLICKS or action.needs_focus):
             return None
-        return self.stakes.of_input(action.verb, action.last_key, receiver_of(attempt), attempt.before.snapshot)
+        element = receiver_of(attempt)
+        if element and (action.verb == "hold_key" or action.arguments.get("repeat", 1) != 1):
+            # The second press would answer the dialog that the dots promise.
+            element = replace(element, name=element.name.rstrip(".… "))
+        return self.stakes.of_input(action.verb, action.last_key, element, attempt.before.snapshot)
 
     def _require_place(self, action: Action, attempt: Attempt) -> None:
         if not action.uses_screen or action.verb in _WITHOUT_A_WINDOW:
             return
         snapshot, element = attempt.before.snapshot, receiver_of(attempt)
         if action.sends_input and element and _CAPTCHA.search(f"{element.caption} {element.section}"):
-            raise RefusedError("That is a CAPTCHA, which is for a person. Call ask_user with take_over=True.")
+            raise ForbiddenError("That is a CAPTCHA, which is for a person. Call ask_user with take_over=True.")
         active = snapshot.active_window
         for window in [snapshot.window_at(it.point) for it in attempt.spots] or [active]:
             # A menu belongs to the window that it came from.
@@ -93,7 +104,7 @@ class Policy:
         elif action.verb == "press" and set(parse_chord(action.last_key)) in _LEAVES_A_PAGE:
             return
         elif url is None:
-            raise RefusedError("Sites are restricted, and this page's address cannot be read. Bring it to the front.")
+            raise ForbiddenError("Sites are restricted, and this page's address cannot be read. Bring it to the front.")
         else:
             lists.require_site(url, self.settings)
 

@@ -6,25 +6,30 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pilot.actions.commits import CLICKS, surely_writes
+from pilot.actions.commits import CLICKS
 from pilot.core.element import FIELD_ROLES, Element, Snapshot
 from pilot.core.keys import parse_chord
 from pilot.perception.wording import is_sheet_cell
 
 DELETES = "deletes something"
 _VERBS = {
-    DELETES: r"delete|remove|erase|destroy|wipe|purge|uninstall|discard|trash|(move to|empty)( the)? (trash|bin)"
-    r"|do(n.t| not) save|close without saving",
-    "sends something": r"send|publish|post|tweet",
-    "pays for something": r"pay|buy|purchase|donate|transfer|order now|(place|complete)( my| your| the)? (order|bid)"
-    r"|(submit|make|confirm|authori[sz]e)( a| the)? payment",
+    DELETES: r"delete|remove|erase|destroy|wipe|purge|uninstall|discard|(move to|empty)( the)? (trash|bin)",
+    "sends something": r"(re-?)?send|publish|post",
+    "pays for something": r"pay|buy|purchase|donate|transfer|order now"
+    r"|(submit|make|confirm|authori[sz]e)( a| the)? payment|(place|complete|confirm)( my| your| the)? (order|bid)",
 }
 # The verb leads a caption that acts, as in "Yes, delete it". "Sent items" and "How to pay" only get about.
-_LEAD = r"\W*(?:(?:yes|permanently|confirm|really|\w+ (?:and|&))\W+)*"
+_LEAD = r"\W*(?:(?:yes|permanently|confirm|really|bulk|force|\w+ (?:and|&))\W+)*"
 _CAPTIONS = {stake: re.compile(rf"{_LEAD}(?:{verbs})\b", re.I) for stake, verbs in _VERBS.items()}
 _QUESTIONS = {stake: re.compile(rf"\b(?:{verbs})\b", re.I) for stake, verbs in _VERBS.items()}
-_NOUNS = re.compile(r"post ?(code|box|office)|pay ?(slips?|roll)|purchase orders?|trash$", re.I)
+_DISCARDS = re.compile(r"do(n.t| not) save|(close|quit|exit) without saving", re.I)
+_NOUNS = re.compile(
+    r"(post|pay|purchase|transfer|publish) ?(code|box|office|slips?|history|date|period|title|type|status)\b"
+    r"|purchase orders?|remove (the |all )?(filter|formatting)",
+    re.I,
+)
 _AGREES = re.compile(r"yes( to all)?|ok(ay)?|confirm|continue|proceed", re.I)
+_BACKS_OUT = re.compile(r"cancel|no|abort|back", re.I)
 _OPERABLE = frozenset({"button", "link", "menuitem", "text", "image"})
 _LONGEST_TEXT = 4
 
@@ -41,7 +46,7 @@ class Stakes:
         if word := next((it for it in self.further_words if it.casefold() in caption.casefold()), None):
             return f"is marked as risky by the word {word}"
         found = (stake for stake, pattern in _CAPTIONS.items() if pattern.match(caption))
-        return None if _NOUNS.match(caption) else next(found, None)
+        return None if _NOUNS.match(caption) else next(found, DELETES if _DISCARDS.match(caption) else None)
 
     def of_input(self, verb: str, keys: str, element: Element | None, snapshot: Snapshot) -> str | None:
         """`element` is the target, or else what has the focus. `keys` is a chord, for any verb that presses one."""
@@ -64,23 +69,24 @@ class Stakes:
     def _of_operating(self, element: Element, snapshot: Snapshot) -> str | None:
         if _AGREES.fullmatch(element.caption) and is_in_dialog(element, snapshot):
             return self._of_question(element, snapshot)
-        return self.of_caption(element.role, element.caption)
+        # Where there is a tree, a text is a label. From pixels it may be a button.
+        is_label = element.role == "text" and element.source != "ocr"
+        return None if is_label else self.of_caption(element.role, element.caption)
 
     def _of_question(self, button: Element, snapshot: Snapshot) -> str | None:
         """An OK that stands alone under a statement only acknowledges it."""
         inside = [it for it in snapshot.elements if (it.window, it.in_dialog) == (button.window, button.in_dialog)]
         said = " ".join(it.name for it in inside if it.role in ("text", "heading", "alert"))
-        if "?" not in said and button.caption.casefold().startswith("ok"):
+        has_choice = any(_BACKS_OUT.fullmatch(it.caption) for it in inside)
+        if not ("?" in said or has_choice) and button.caption.casefold().startswith("ok"):
             return None
         further = any(it.casefold() in said.casefold() for it in self.further_words)
         stake = next((stake for stake, pattern in _QUESTIONS.items() if pattern.search(said)), None)
         return stake or ("confirms something that is marked as risky" if further else None)
 
     def _of_default(self, buttons: list[Element], snapshot: Snapshot, *, by_enter: bool) -> str | None:
-        """A key may press any of these. Enter in a form means its Save, if it has one, and never its Delete."""
-        stakes = [(it, self._of_operating(it, snapshot)) for it in buttons]
-        if by_enter and any(surely_writes(it.caption) and not stake for it, stake in stakes):
-            return None
+        """A key may press any of these, but Enter in a form never means its Delete."""
+        stakes = [(it, self._of_operating(it, snapshot)) for it in buttons if "feedback" not in it.caption.casefold()]
         likely = (stake for it, stake in stakes if not by_enter or stake != DELETES or is_in_dialog(it, snapshot))
         return next(filter(None, likely), None)
 

@@ -76,10 +76,12 @@ class Type(Targeted, KeyAction):
             for text, key in self._pieces(attempt.now.focused):
                 if focused := attempt.now.focused:
                     receivers.append(target_of(focused, attempt.now.snapshot))
+                    if effects and focused.role in ("button", "link") and (" " in text or key == "enter"):
+                        attempt.policy.require_harmless(focused, attempt)
                 effects.append(await self._enter(await attempt.continued(), text, key, None if effects else spot))
                 if effects[-1].outcome == "failed":
                     break
-        except InputRefusedError as error:
+        except (InputRefusedError, RefusedError) as error:
             if spot or effects:
                 raise DesktopError(f"Typing stopped. {error}") from error
             raise

@@ -103,7 +103,7 @@ class CodeAgent:
                     verdict = await self.verify(Claim(task, summary, "", await self.performer.senses.look()))
                 case _:
                     return Effect(
-                        "failed", f"The code agent had not finished after {steps} steps. Files may have changed."
+                        "failed", "The code agent was stopped before it had finished. Files may have changed."
                     )
             self.events.emit(Reflected(source="code_agent", text=verdict.reason))
             said = f"The code agent says {quoted(summary, 2000)}. {verdict.reason}"
@@ -115,6 +115,8 @@ class CodeAgent:
     async def _until_it_ends(self, dialogue: Dialogue, steps: int) -> Action | None:
         for _ in range(steps):
             decision, performed = await dialogue.turn()
+            if self.performer.controls.has_messages:
+                break
             if decision.thought:
                 self.events.emit(Reflected(source="code_agent", text=decision.thought[:600]))
             if ending := next(

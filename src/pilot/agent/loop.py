@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from pilot.actions.aiming import View
 from pilot.actions.base import Action, Effect
+from pilot.actions.controls import UNREAD_MESSAGE
 from pilot.actions.expect import Expect
 from pilot.actions.look import Zoom
 from pilot.actions.performer import Performed, Performer
@@ -150,8 +151,9 @@ class Agent:
 
     async def _claim(self, done: Done) -> Performed:
         """Returns only if the claim was rejected and may be made again."""
-        if self.performer.controls.has_messages:
-            return self.performer.report(done, Effect("refused", "The user has just said something. Read that first."))
+        controls, overtaken = self.performer.controls, Effect("refused", UNREAD_MESSAGE)
+        if controls.has_messages:
+            return self.performer.report(done, overtaken)
         if self.manager and not self.manager.is_at_the_last:
             self._conversation.restart()
             return await self.manager.finish_subtask(done.summary)
@@ -160,6 +162,8 @@ class Agent:
         summary = done.filled(self.performer.values).summary
         task = "\nThe user then said: ".join([self.briefing.task, *self.memory.instructions])
         verdict = await self.gate.judge(Claim(task, summary, self.memory.history(thoughts=False), last))
+        if controls.has_messages:
+            return self.performer.report(done, overtaken)
         if verdict.passed is not False:
             self.performer.report(done, Effect("confirmed" if verdict.passed else "no_effect"), after=last)
             raise RunEnded(verdict.status, verdict.reason, summary)

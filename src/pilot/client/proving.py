@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from PIL.Image import Image
 
+from pilot.actions.controls import Controls
 from pilot.actions.person import Person
 from pilot.actions.values import Values
 from pilot.client.options import CHANNELS
@@ -64,6 +65,8 @@ class Proof:
             channels.append(script)
         if "adversary" in (*self._asked, *self.routed):
             performer = run.workshop.performer(run.seat, EventStream(), Person("none"), Values(run.workshop.secrets))
+            # It sends no input, so a pause need not wait for it.
+            performer.controls = Controls()
             channels.append(Adversary(run.llm, run.settings, performer, self.inspector))
         return channels
 

@@ -12,11 +12,11 @@ from pilot.client.run import Run
 from pilot.client.saving import lesson_for, name_for, needs_of, trace_of
 from pilot.core.errors import PilotError, UsageError
 from pilot.core.events import ActionStarted
-from pilot.playbooks.actions_of_steps import check_calls
+from pilot.playbooks.actions_of_steps import check_calls, last_write
 from pilot.playbooks.learning import Agreement, CannotLearnError, Trace, playbook_of, why_not_to_repeat
 from pilot.playbooks.library import Book, Library
 from pilot.playbooks.model import Playbook, texts_in
-from pilot.playbooks.stops import Broken, Unsafe
+from pilot.playbooks.stops import Broken, Forbidden, Unsafe
 
 _INSTEAD = "A recorded way of doing this task was tried just now, and stopped before it had saved anything: {}"
 
@@ -36,6 +36,7 @@ def remembered(task: str, library: Library, run: Run) -> list[Book]:
             it not in shared and it in written for it in (it.removesuffix(":ro") for it in playbook.needs.share)
         )
         is_forbidden = run.settings.execution.approve == "none" and "shell(" in written
+        is_forbidden |= run.settings.safety.read_only and last_write(playbook, run.workshop.actions) is not None
         if not (is_gone or is_forbidden) and set(playbook.secrets) <= set(run.options.secrets):
             books.append(book)
     return books
@@ -48,7 +49,7 @@ async def replay_or_think(run: Run, library: Library, book: Book | None) -> RunE
         replaying = Replaying(run, library, book)
         replaying.replay.heals_first_step = False
         ending = await replaying.whole()
-        if ending.status == "failed" or (ending.status == "halted" and not isinstance(replaying.stop, Unsafe)):
+        if ending.status == "failed" or (ending.status == "halted" and not isinstance(replaying.stop, Unsafe | Forbidden)):
             library.mark_learned(book.playbook.name, run.workshop.secrets.scrub(run.task), replays=False)
         wrote = any(isinstance(it, ActionStarted) and it.commit for it in run.store.events(run.id, observations=False))
         if wrote or not isinstance(replaying.stop, Broken) or not run.workshop.has_model:

@@ -28,7 +28,7 @@ from pilot.playbooks.library import Book, Library
 from pilot.playbooks.model import Do
 from pilot.playbooks.replay import Replay, require_unfrozen
 from pilot.playbooks.stage import Stage
-from pilot.playbooks.stops import InDoubt, Rejected, Stop, Untrue
+from pilot.playbooks.stops import Forbidden, InDoubt, Rejected, Stop, Untrue
 from pilot.verification.gate import event_of
 from pilot.verification.script import KeptScript
 from pilot.verification.verdict import Claim, Script, Verdict
@@ -146,7 +146,9 @@ class Replaying:
         allowed, policy = self.carried.granted | self.library.approved(self.book.reference), self.stage.performer.policy
         steps = [it for it in self.book.playbook.all_steps() if isinstance(it, Do)]
         if policy.settings.read_only and any(writes(it, self.run.workshop.actions) for it in steps):
-            raise Stop(f"The playbook {self.book.playbook.name} writes, and this run is read-only. Nothing was done.")
+            raise Forbidden(
+                f"The playbook {self.book.playbook.name} writes, and this run is read-only. Nothing was done."
+            )
         risks = [(it, risk) for it in steps if digest_of(it) not in allowed and (risk := foreseen_risk(it, policy))]
         if not (steps := [it for it, _ in risks]):
             return
@@ -155,9 +157,9 @@ class Replaying:
             what = " and ".join(dict.fromkeys(risk for _, risk in risks))
             await self.run.person.approve(commands, f"is part of the playbook {self.book.playbook.name}, and {what}")
         except RefusedError as refusal:
-            raise Stop(f"{commands} was not allowed, so nothing was done. {refusal}") from None
+            raise Forbidden(f"{commands} was not allowed, so nothing was done. {refusal}") from None
         except NeedsPersonError as error:
-            self.run.events.emit(PersonNeeded(action=commands, question=str(error)))
+            self.run.events.emit(PersonNeeded(action=f"The steps {commands}", question=str(error)))
             raise
         self.carried.granted.update(map(digest_of, steps))
 

@@ -145,6 +145,9 @@ async def take_seat(options: DesktopOptions, settings: Settings) -> Seat:
     if path := recording_path(name):
         return await _recorded_seat(path)
     if is_address(name):
+        safety = settings.safety
+        if safety.allow_apps or safety.deny_apps or safety.allow_sites or safety.deny_sites or safety.allow_commands:
+            raise UsageError("Over VNC Pilot cannot tell applications or sites apart, so the safety lists cannot hold.")
         return await _vnc_seat(Address.parse(name), options)
     if name == "none":
         return await _screenless_seat(options, settings)

@@ -10,6 +10,7 @@ import PIL.Image
 from pilot.actions.catalogue import Catalogue
 from pilot.actions.performer import Guard, Performer
 from pilot.actions.registry import Registry
+from pilot.actions.text_form import ActionSyntaxError
 from pilot.agent.briefing import Assignment, Briefing
 from pilot.agent.code_agent import CodeAgent, Python
 from pilot.agent.interruptions import Interruptions
@@ -100,7 +101,10 @@ async def _pick_up(run: Run, performer: Performer, actions: Registry) -> list[st
     waiting = run.memory.waiting
     if waiting is None:
         return []
-    action = actions.parse(waiting.action)
+    try:
+        action = actions.parse(waiting.action)
+    except ActionSyntaxError:
+        return []  # It was a playbook that asked, and the model has taken its place.
     # The screen that it was decided on is gone, so only the model can say whether it still applies.
     if action.needs_focus or action.aims() or action.verb == "done":
         said = "" if run.earlier.answer is None else f" The user has now answered {run.earlier.answer!r}."

@@ -29,7 +29,7 @@ from pilot.playbooks.patterns import same_value
 from pilot.playbooks.rechecking import Entry, Rechecker
 from pilot.playbooks.seeking import Seeker
 from pilot.playbooks.stage import Stage
-from pilot.playbooks.stops import Broken, InDoubt, Unsafe
+from pilot.playbooks.stops import Broken, Forbidden, InDoubt, Unsafe
 
 MOST_TRIES = 3
 
@@ -101,6 +101,8 @@ class Stepper:
             self.witness = await self.before_commit()
         cue = Cue(lambda: self._aim(attempt), attempt.commit, approved, attempt.commit and attempt.step.then == Then())
         effect = (await self.stage.performer.perform(attempt.action, cue)).effect
+        if effect.is_forbidden:
+            raise Forbidden(effect.detail)
         if attempt.before is None:
             raise Broken(effect.detail)
         attempt.sent = effect.outcome != "refused"

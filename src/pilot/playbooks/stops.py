@@ -19,6 +19,10 @@ class Unsafe(Stop):
     """Which record is meant, or what it holds, is in question. That is never handed to a model."""
 
 
+class Forbidden(Stop):
+    """The user or their rules have refused a step. The playbook is none the worse for it."""
+
+
 class InDoubt(Stop):
     """A commit was sent, and nothing shows whether it was taken."""
 

@@ -10,18 +10,7 @@ _ARCHITECTURES = ((0xC000003E, 41, 425), (0xC00000B7, 198, 425))
 _LOAD, _EQUAL, _AT_LEAST, _RETURN = 0x20, 0x15, 0x35, 0x06
 _ALLOW, _DENY, _KILL = 0x7FFF0000, 0x0005000D, 0x80000000
 _X32_CALLS = 0x40000000
-_KEYS = (
-    ".ssh",
-    ".gnupg",
-    ".aws",
-    ".azure",
-    ".kube",
-    ".docker",
-    ".config/gcloud",
-    ".config/gh",
-    ".local/share/keyrings",
-)
-# The filter has to arrive on a descriptor of its own. Keys are hidden, since what a check prints goes to a model.
+# The filter has to arrive on a descriptor of its own.
 _SCRIPT = r"""
 filter=$1 hidden=$2; shift 2
 IFS='
@@ -40,9 +29,8 @@ printf "$filter" | env -i PATH="$PATH" HOME="$HOME" LANG=C.UTF-8 TMPDIR=/dev/shm
 def confined(command: Sequence[str], hidden: Sequence[str], mounts: Mapping[str, str]) -> list[str]:
     """`mounts` shows each folder in the place of another."""
     binds = [word for place, folder in mounts.items() for word in ("--ro-bind", folder, place)]
-    secret = [*hidden, *(f"~/{it}" for it in (*_KEYS, ".netrc")), ".env"]
     octal = "".join(f"\\{byte:03o}" for byte in _without_sockets())
-    return ["/bin/sh", "-fc", _SCRIPT, "sh", octal, "\n".join(secret), *binds, "--", *command]
+    return ["/bin/sh", "-fc", _SCRIPT, "sh", octal, "\n".join(hidden), *binds, "--", *command]
 
 
 def _without_sockets() -> bytes:

@@ -44,7 +44,7 @@ def weighed(verdicts: Verdicts, routed: Collection[str] = ()) -> Verdict:
     if rejection := _rejection(verdicts):
         return rejection
     # Where a channel that looks further has confirmed it, the screen need not, nor one that nobody asked for.
-    confirmed = any(it.passed for name, it in verdicts.items() if name != "visual")
+    confirmed = any(it.passed for name, it in verdicts.items() if name in ("script", "adversary"))
     for name, verdict in verdicts.items():
         if verdict.passed is None and not (confirmed and name in ("visual", *routed)):
             return verdict

@@ -22,15 +22,21 @@ from pilot.perception.wording import quoted
 from pilot.verification.confinement import confined
 
 _OWN_TIMEOUT = 60
+# What a check reads may go to a model.
+_KEYS = (
+    ".env", "~/.ssh", "~/.gnupg", "~/.aws", "~/.azure", "~/.kube", "~/.docker", "~/.netrc", "~/.config/gcloud",
+    "~/.config/gh", "~/.local/share/keyrings",
+)  # fmt: skip
 
 
 class Findings(BaseModel):
     findings: list[Evidence] = []
     crash: str = ""
     offence: str = ""
-    """How it tried to change something."""
-    changed: list[str] = []
-    """Those of the files that it looked at that have changed since the work began."""
+    """How it tried to change something, or to read keys."""
+    changed: dict[str, bool] = {}
+    """The files that it looked at and that have changed since the work began, and whether each exists."""
+    has_ended: bool = True
 
 
 @dataclass
@@ -45,6 +51,7 @@ class Inspector:
     def __post_init__(self) -> None:
         self.copy: str | None = None
         self._folders = [it for it in self.info.shares if not it.endswith(":ro")]
+        self._hidden = [str(pilot_home()), *_KEYS]
         self._can_confine: bool | None = None
 
     @property
@@ -102,10 +109,10 @@ class Inspector:
         try:
             return Findings.model_validate(await self._ask(request, self.timeout, view))
         except (DesktopError, ValidationError) as error:
-            return Findings(crash=str(error)[:500])
+            return Findings(crash=str(error)[:500], has_ended=False)
 
     async def run(self, command: list[str]) -> CommandResult:
-        return await self.desktop.run(confined(command, [str(pilot_home())], {}), self.timeout, b"")
+        return await self.desktop.run(confined(command, self._hidden, {}), self.timeout, b"")
 
     async def _view(self, as_before: bool = False) -> dict[str, str] | None:
         """The mounts for `confined`, or None where there is no confining."""
@@ -117,9 +124,11 @@ class Inspector:
 
     async def _ask(self, request: Mapping[str, object], timeout: float, view: dict[str, str] | None) -> Any:
         command = ["python3", "-IB", "-X", "utf8", "-c", _source("serving")]
-        command = command if view is None else confined(command, [str(pilot_home())], view)
+        command = command if view is None else confined(command, self._hidden, view)
         modules = {name: _source(name) for name in ("documents", "files", "checking")}
-        result = await self.desktop.run(command, timeout, json.dumps({**request, "modules": modules}).encode())
+        result = await self.desktop.run(
+            command, timeout, json.dumps({**request, "modules": modules, "hidden": self._hidden}).encode()
+        )
         if result.exit_code is None:
             raise DesktopError(f"It did not end within {timeout:g} s.")
         try:

@@ -87,9 +87,12 @@ class ScriptCheck:
     async def _passed_before(self, script: Script, found: Findings) -> bool:
         if not found.changed:
             return True
-        if not (self.inspector.copy_covers(found.changed) and await self.inspector.can_confine()):
+        existing = [path for path, exists in found.changed.items() if exists]
+        if not (self.inspector.copy_covers(existing) and await self.inspector.can_confine()):
             return False
-        return bool(verdict_of(await self.inspector.check(script.code, script.values, as_before=True)).passed)
+        before = await self.inspector.check(script.code, script.values, as_before=True)
+        # Crashing on what is not there yet is a way of failing.
+        return bool(verdict_of(before).passed) or not before.has_ended
 
     async def _refusal(self, script: Script) -> str:
         try:
@@ -146,7 +149,7 @@ def verdict_of(found: Findings) -> Verdict:
     if found.offence:
         return Verdict(
             None,
-            f"The script check tried to change something ({quoted(found.offence)}), so it counts for nothing.",
+            f"The script check tried what it may not ({quoted(found.offence)}), so it counts for nothing.",
             evidence,
         )
     if failed := [it for it in evidence if it.passed is False]:

@@ -15,16 +15,26 @@ def answer(request: dict[str, Any]) -> Any:
         exec(source, names := {"__name__": name})
         setattr(modules, name, SimpleNamespace(**names))
     documents, files = modules.documents, modules.files
+    hidden = [Path(it).expanduser().resolve() for it in request["hidden"]]
+
+    def is_hidden(path: str) -> bool:
+        return any(map(Path(path).expanduser().resolve().is_relative_to, hidden))
+
+    def read(path: str) -> str:
+        if is_hidden(path):
+            raise PermissionError(f"{path} may hold keys, so it is not read")
+        return str(documents.text_of(path))
+
     if request["do"] == "copy":
         return files.keep_copy(request["folders"])
     if request["do"] == "survey":
         folders = [*request["folders"], str(Path.home())]
-        changes = files.changes(folders, request["copy"], request["since"], documents.text_of)
+        changes = files.changes(folders, request["copy"], request["since"], read)
         return {"changes": changes, "files": files.listing(request["folders"]), "home": str(Path.home())}
     if request["do"] == "read":
-        return documents.text_of(request["path"])
+        return read(request["path"])
     names = {"values": request["values"], **{it: getattr(documents, it) for it in ("cells", "formulas", "text_of")}}
-    return modules.checking.check(request["code"], names, request["since"], request["is_confined"])
+    return modules.checking.check(request["code"], names, request["since"], request["is_confined"], is_hidden)
 
 
 if __name__ == "__main__":
