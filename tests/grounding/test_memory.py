@@ -99,7 +99,11 @@ async def test_one_of_several_twins_holds_only_while_the_window_is_the_same(casc
 async def test_fewer_or_other_words_do_not_recall_it(cascade):
     seen = drawn({(100, 100): RING, (200, 100): SQUARE})
     teach(cascade, "the thin ring", (100, 100), seen)
-    assert [await ask(cascade, it, seen) for it in ("the ring", "the broken thin ring")] == [None, None]
+    assert [await ask(cascade, it, seen) for it in ("the ring", "the broken thin ring", "the red thin ring")] == [
+        None
+    ] * 3
+    teach(cascade, "the zoom in icon", (200, 100), seen)
+    assert await ask(cascade, "the zoom icon", seen) is None
 
 
 async def test_a_remembered_thing_can_be_a_landmark(cascade):

@@ -72,6 +72,7 @@ def test_a_persons_words_find_their_element(description, expected):
         "New window", "delete the folder", "Word to PDF", "log in", "the fourth tab", "the Range slider",
         "Add to basket for Toner", "Add to basket for Toner 123", "Add to basket for red Paper",
         "Add to basket for Paper Products", "the checkbox above Gift wrap", "Save in the dialog", "not the Save button",
+        "the Archive in button",
     ],
 )  # fmt: skip
 def test_words_that_could_mean_something_else_find_nothing(description):

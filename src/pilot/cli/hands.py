@@ -80,7 +80,7 @@ def locate(
     config: flags.Config = None,
     as_json: flags.AsJson = False,
 ) -> None:
-    """Print the point of the one element that fits a description."""
+    """Print the point of the one thing that fits a description."""
     from pilot.client.locating import NotLocatedError
     from pilot.recording.wording import plain
 

@@ -54,10 +54,10 @@ class Cascade:
     async def ground(self, search: Search) -> Grounding:
         tries, answer, stale, found_by = [], Answer(), list[Sighting](), None
         for layer in self._layers:
+            started = time.perf_counter()
             # Words that stand on the screen as they were given are not open to a looser reading.
             if search.is_written_in_pixels and layer.name in _INSTANT:
                 continue
-            started = time.perf_counter()
             answer = await layer.answer(search)
             milliseconds = round(1000 * (time.perf_counter() - started), 2)
             tries.append(
@@ -67,10 +67,9 @@ class Cascade:
                 found_by = layer.name if answer.outcome == "found" else None
                 break
             stale += answer.sightings
-        if self.memory and (
-            stale := [it for it in stale if it.identity not in {it.identity for it in answer.sightings if found_by}]
-        ):
-            self.memory.miss(stale)
+        if self.memory:
+            borne_out = {it.identity for it in answer.sightings if found_by}
+            self.memory.miss([it for it in stale if it.identity not in borne_out])
         self._events.emit(
             Grounded(
                 description=search.description,

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from pilot.core.element import CONTAINER_ROLES, CONTROL_ROLES, FIELD_ROLES
-from pilot.grounding.reading.naming import Naming, namings_of, span_of
+from pilot.grounding.reading.naming import PARTICLES, Naming, ends_a_caption, namings_of, span_of
 from pilot.grounding.reading.profiles import Profile
 from pilot.grounding.reading.words import Word, Words, lexicon, words_of
 
 _LOCATING = frozenset({"in", "on", "at", "of", "inside", "within", "from"})
-_PARTICLES = frozenset({"as", "to", "in", "on", "by", "with", "from", "for", "and"})
 _OF_A_BROWSER = frozenset({"browser", "tab", "toolbar", "url", "address"})
 _NEED_THEIR_OBJECT = frozenset({"new", "close", "delete"})
 _AROUND_DATA = frozenset({"row", "line", "card", "record", "column"})
@@ -144,13 +143,12 @@ class _Account:
 
     def _extends_the_caption(self, at: int) -> bool:
         """As in "the Save As button" and "Print to file", which are not Save and Print."""
-        if self._words[at].stem not in _PARTICLES or at - 1 not in self._naming.used or self._naming.is_data:
+        words, naming = self._words, self._naming
+        if words[at].stem not in PARTICLES or at - 1 not in naming.used or naming.is_data:
             return False
-        if at + 1 == len(self._words):
-            return True
-        following = self._words[at + 1]
-        is_bare = following.meaning in self._known.objects or bool(self._known.kinds_of(following))
-        return is_bare and at + 1 not in self._naming.used | self._owned and at != self._place_from
+        if at + 1 in naming.used | self._owned:
+            return False
+        return ends_a_caption(words, at) or (at != self._place_from and words[at + 1].meaning in self._known.objects)
 
     def _is_a_place(self, at: int) -> bool:
         word, known = self._words[at], self._known
@@ -195,7 +193,7 @@ class _Account:
         """Beside data, a stray word may belong to other data. And what is made, closed or deleted has to be said."""
         known, profile, naming = self._known, self._profile, self._naming
         role = profile.element.role
-        if not naming.used or self._owned or (naming.is_data and role not in FIELD_ROLES):
+        if not naming.used or self._owned or profile.alias or (naming.is_data and role not in FIELD_ROLES):
             return False
         if any(it.meaning in _NEED_THEIR_OBJECT for name in profile.names for it in name):
             is_new = all(len(it) == 1 and it[0].meaning == "new" for it in profile.names)

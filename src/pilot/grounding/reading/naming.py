@@ -7,6 +7,7 @@ from typing import NamedTuple
 from pilot.grounding.reading.profiles import Profile, Tokens
 from pilot.grounding.reading.words import Word, Words, lexicon
 
+PARTICLES = frozenset({"as", "to", "in", "on", "by", "with", "from", "for", "and"})
 _COMMANDS = frozenset({"button", "menu", "menuitem"})
 _SAY_NOTHING = frozenset({"button", "icon", "tool", "toolbar", "tool bar", "toolbox"})
 
@@ -46,7 +47,20 @@ def span_of(words: Words, text: Tokens, taken: frozenset[int] = frozenset()) -> 
 def essence_of(words: Words) -> Words:
     """Without those that say only that it can be clicked."""
     idle = lexicon().filler | _SAY_NOTHING
-    return tuple(it for at, it in enumerate(words) if it.stem not in idle or _is_a_letter(words, at))
+    return tuple(
+        it for at, it in enumerate(words) if it.stem not in idle or _is_a_letter(words, at) or ends_a_caption(words, at)
+    )
+
+
+def ends_a_caption(words: Words, at: int) -> bool:
+    """As in "Save as" and "the zoom in icon"."""
+    if at == 0 or words[at].stem not in PARTICLES:
+        return False
+    return at + 1 == len(words) or (
+        bool(lexicon().kinds_of(words[at + 1]))
+        and words[at + 1].stem not in lexicon().places
+        and " " not in words[at + 1].stem
+    )
 
 
 def sense_of(word: Word) -> str:
