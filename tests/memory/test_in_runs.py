@@ -1,9 +1,12 @@
 """What real runs on a GTK application leave in memory, and what the next one is told."""
 
+import threading
+
 import pytest
 
 from pilot import ScriptedModel
 from pilot.client import recall
+from pilot.memory import embeddings
 from tests.support.episodes import did, remembered, stored_bytes
 from tests.support.pilots import does, workplace
 from tests.support.till import Till, cashier, paying
@@ -78,6 +81,27 @@ async def test_the_model_is_warned_and_a_missing_embedding_model_is_a_notice(til
     told, notices = await opening(till, "Clear the till now", settings, replay=True)
     assert ('button "Delete" had no effect the last 2 times' in told, "similar task" in told) == (True, True)
     assert "by words alone" in notices[0]
+
+
+async def test_a_download_that_hangs_is_announced_left_behind_and_not_tried_again_that_day(till, home, monkeypatch):
+    released = threading.Event()
+
+    def hang(name, notify):
+        notify("Downloading.")
+        released.wait()
+
+    monkeypatch.setattr(embeddings, "files_on_disk", lambda name: None)
+    monkeypatch.setattr(embeddings, "_download", hang)
+    remembered(home, "a", "Pay 1 to Ada", did("click", "button", "Save"))
+    settings = {"memory.embeddings": True, "memory.embedding_model": "some/model"}
+    with monkeypatch.context() as impatient:
+        impatient.setattr(recall, "MODEL_PATIENCE", 0.5)
+        try:
+            told, first = await opening(till, "Pay 2 to Bob", settings, replay=True)
+        finally:
+            released.set()
+    assert ("similar task" in told, first[0], "not ready" in first[1]) == (True, "Downloading.", True)
+    assert "Downloading." not in (await opening(till, "Pay 2 to Bob", settings, replay=True))[1]
 
 
 async def test_nothing_that_goes_wrong_in_memory_changes_a_result(till, home, monkeypatch, caplog):

@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from pilot.bench.memory.corpus import Distractors, pairs
-from pilot.bench.memory.suite import filled_store
+from pilot.bench.memory.suite import filled_store, measure
 from pilot.client.diagnosis import memory_finding
 from pilot.core.settings import MemorySettings
 from pilot.memory import embeddings
@@ -59,6 +59,16 @@ def test_reworded_tasks_are_found_by_meaning_with_a_model_from_a_folder(home, mo
         memory.forget("later")
         assert "later" not in [it.run_id for it in memory.search("buy couch")]
     assert memory_finding(chosen).ok
+
+
+def test_the_benchmark_by_words_offers_no_blueprint_for_a_task_that_was_never_done():
+    report = measure(1000, MemorySettings(embeddings=False), print)
+    assert [(it.episodes, it.top_three.count > it.top_three.of / 2) for it in report.figures] == [
+        (100, True),
+        (1000, True),
+    ]
+    assert [it.wrong.count for it in report.offers if it.asked == "never done"] == [0]
+    assert "embeddings" in report.skipped
 
 
 def test_with_no_way_to_the_hub_a_search_says_so_and_goes_by_words(home, tmp_path):

@@ -103,14 +103,14 @@ def _tasks(size: int) -> list[str]:
 
 
 def _median_times(stores: Sequence[EpisodeStore], encoder: Encoder | None) -> list[float]:
-    """The stores take turns, so that the machine's load falls on both."""
+    """Processor time, since waiting on a busy machine would hide the difference. The stores take turns."""
     times: list[list[float]] = [[] for _ in stores]
     for _ in range(_ROUNDS):
         for store, own in zip(stores, times, strict=True):
             for pair in pairs():
-                began = time.perf_counter()
+                began = time.thread_time()
                 search(store, pair.reworded, 3, encoder)
-                own.append(time.perf_counter() - began)
+                own.append(time.thread_time() - began)
     return [round(1000 * statistics.median(it), 2) for it in times]
 
 

@@ -28,7 +28,7 @@ def memory(
     report = measure(episodes, load_settings(config).memory, lambda text: typer.echo(text, err=True))
     if as_json:
         return print_json(report.model_dump())
-    table = Table("Search", "Episodes", "Median ms", "First", "Top 3", "Top 3, held out", box=None)
+    table = Table("Search", "Episodes", "CPU ms", "First", "Top 3", "Top 3, held out", box=None)
     for it in report.figures:
         shares = (it.first, it.top_three, it.top_three_held_out)
         table.add_row(it.search, f"{it.episodes:,}", f"{it.median_ms:.2f}", *map(str, shares))
