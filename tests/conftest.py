@@ -16,11 +16,12 @@ settings.load_profile("seeded")
 HOST = "pilot.desktop.host"
 INHERITED = ("DISPLAY", "WAYLAND_DISPLAY", "XDG_SESSION_TYPE", "XAUTHORITY", "DBUS_SESSION_BUS_ADDRESS")
 PROVIDER_PREFIXES = ("PILOT_", "OPERATOR_", "ANTHROPIC_", "OPENAI_", "AZURE_", "AWS_", "OLLAMA_")
-# A long file that starts last leaves the other worker idle. What is not listed here is quick, and fills the gaps.
+# A long file that starts last leaves the other workers idle. What is in neither list runs between the two.
 LONGEST_FIRST = (
-    "tests/e2e/", "tests/desktop/x11/test_keyboard.py", "tests/bench/", "tests/cli/", "tests/playbooks/",
-    "tests/agent/", "tests/actions/", "tests/desktop/", "tests/client/", "tests/recording/",
+    "tests/playbooks/test_drift.py", "tests/desktop/atspi/", "tests/cli/test_commands.py", "tests/e2e/",
+    "tests/desktop/x11/test_keyboard.py", "tests/playbooks/", "tests/agent/", "tests/actions/", "tests/bench/",
 )  # fmt: skip
+QUICK = ("tests/perception/", "tests/llm/", "tests/playbooks/sheets/", "tests/storage/", "tests/core/")
 
 
 def pytest_configure(config):
@@ -41,6 +42,7 @@ def pytest_collection():
 
 def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: [not item.nodeid.startswith(prefix) for prefix in LONGEST_FIRST])
+    items.sort(key=lambda item: item.nodeid.startswith(QUICK))
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -208,7 +208,7 @@ async def test_without_an_accessibility_bus_it_falls_back_to_ocr_and_says_so(des
 
 async def test_view_shows_the_sandbox_on_the_users_display_without_blocking(desktop, place):
     await Witness.start(place.desktop, place.share)
-    assert command("desktop", "view", place.name, env=await own_display(desktop)).returncode == 0
+    assert command("desktop", "view", place.name, "--window", env=await own_display(desktop)).returncode == 0
 
     async def viewer_is_up():
         return any("Pilot" in window.title for window in await desktop.windows())
