@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 import openpyxl
+from pydantic import Field
 
 from pilot.actions.text_form import Call
 from pilot.bench.results import SuiteReport, Timing
@@ -24,7 +25,7 @@ ROUTES = ("action", "call alone")
 
 
 class Report(SuiteReport):
-    timings: list[Timing] = []
+    timings: list[Timing] = Field(default_factory=list)
     """`scene` is the number of cells, and `found` how many of them were read back as they were written."""
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import itertools
 from collections.abc import Collection, Mapping
 from functools import cache
 from typing import Any, Literal, get_args, get_origin, get_type_hints
@@ -49,8 +50,9 @@ def checked(method: Method, params: Mapping[str, Any], pending: Collection[str] 
         if not errors:
             return dict(params)
         # A value that fits no member of a union has an error for each, and the deepest says most.
-        deepest = {it["loc"][0]: it for it in sorted(errors[::-1], key=lambda it: len(it["loc"]))}
-        problems = "; ".join(map(_problem, list(deepest.values())[:3]))
+        by_name = itertools.groupby(errors, lambda it: it["loc"][0])
+        deepest = [max(alike, key=lambda it: len(it["loc"])) for _, alike in by_name]
+        problems = "; ".join(map(_problem, deepest[:3]))
         raise ValueError(f"{problems}. The method is {signature_of(method)}") from None
     return {name: getattr(valid, name) for name in params}
 

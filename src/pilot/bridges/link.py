@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import io
 import json
+import re
+import time
 import zipfile
 import zlib
 from functools import cache
@@ -12,6 +14,7 @@ from typing import Any
 
 from pilot.actions.base import RefusedError
 from pilot.bridges.offers import application_of
+from pilot.core.element import Window
 from pilot.core.errors import DesktopError
 from pilot.core.settings import BridgeSettings
 from pilot.desktop.protocol import CommandResult, Desktop
@@ -19,6 +22,8 @@ from pilot.desktop.protocol import CommandResult, Desktop
 _HELPER = Path(__file__).with_name("helper")
 _NO_HELPER = 75
 _START_PATIENCE = 20
+_POLL = 0.1
+_LOADING = re.compile(r"LibreOffice \d+\.\d+")
 _MAIN = "import sys\nfrom pilot.bridges.helper.server import serve\nserve(*sys.argv[1:])\n"
 # A LibreOffice from its makers brings a Python of its own. GIMP's helper needs no uno.
 _START = """
@@ -43,7 +48,7 @@ class Link:
 
     async def call(self, method: str, params: dict[str, Any], *, asks_risk: bool = False) -> dict[str, Any]:
         """Raises `RefusedError` if nothing was changed, and `DesktopError` if something may have been."""
-        windows = [it for it in reversed(await self._desktop.windows()) if application_of(it) == self._application]
+        windows = await self._windows_once_loaded()
         request = {
             "method": method,
             "params": params,
@@ -51,7 +56,6 @@ class Link:
             "folder": (await self._desktop.describe()).folder,
             "windows": [it.title for it in windows],
             "has_dialog": any(it.kind == "dialog" for it in windows),
-            "timeout": self._settings.timeout,
         }
         line = json.dumps(request).encode() + b"\n"
         result = await self._send(line, 0)
@@ -63,6 +67,18 @@ class Link:
         if "failed" in reply:
             raise DesktopError(reply["failed"])
         return reply
+
+    async def _windows_once_loaded(self) -> list[Window]:
+        """From the top. A call that reaches LibreOffice while it loads a workbook locks it up for good."""
+        deadline = time.monotonic() + self._settings.timeout
+        while True:
+            mark = await self._desktop.change_mark()
+            windows = [it for it in reversed(await self._desktop.windows()) if application_of(it) == self._application]
+            if any(it.kind == "dialog" for it in windows) or not any(_LOADING.fullmatch(it.title) for it in windows):
+                return windows
+            if time.monotonic() > deadline:
+                raise RefusedError("LibreOffice is still loading a document.")
+            await self._desktop.lull(mark, _POLL, _POLL)
 
     async def _send(self, line: bytes, patience: float) -> CommandResult:
         # A helper of another release or with other settings has another name.

@@ -10,7 +10,6 @@ import contextlib
 import fcntl
 import json
 import select
-import signal
 import socket
 from pathlib import Path
 from typing import Any, Protocol
@@ -21,8 +20,6 @@ from pilot.bridges.helper.methods import Answer, Call, Failure, Listing, Refusal
 from pilot.bridges.helper.office.calls import OfficeBridge
 
 IDLE_SECONDS = 60
-# How long after its caller's deadline a call that is stuck ends the helper.
-STUCK_SECONDS = 300
 
 
 class Application(Protocol):
@@ -47,8 +44,6 @@ def serve(address: str, name: str, listening_at: str) -> None:
                     _attend(caller, application)
             elif application.release():
                 break
-        for leftover in (address, f"{address}.zip"):
-            Path(leftover).unlink(missing_ok=True)
 
 
 def _attend(caller: socket.socket, application: Application) -> None:
@@ -66,9 +61,7 @@ def _attend(caller: socket.socket, application: Application) -> None:
         request["has_dialog"],
         is_awaited=lambda: not select.select([caller], [], [], 0)[0],
     )
-    signal.alarm(int(request["timeout"]) + STUCK_SECONDS)
     reply = _reply(application, call, request["asks_risk"])
-    signal.alarm(0)
     caller.sendall(json.dumps(reply).encode() + b"\n")
 
 

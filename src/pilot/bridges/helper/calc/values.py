@@ -15,7 +15,7 @@ from pilot.bridges.helper.office.bindings import Uno, members, parts, struct
 from pilot.bridges.helper.office.documents import Document
 
 Marked = Annotated[dict[Literal["formula", "date", "number"], str], Limits(min_length=1, max_length=1)]
-Cell = str | bool | float | Marked | None
+Cell = Annotated[str, Limits(strict=True)] | bool | float | Marked | None
 Rows = Annotated[list[list[Cell]], Limits(min_length=1)]
 
 MOST_CELLS = 1_000_000

@@ -66,8 +66,9 @@ def notes_of(slide: Uno) -> Uno | None:
 
 
 @contextmanager
-def added(doc: Document, page: Uno, shape: Uno) -> Iterator[Uno]:
+def added(doc: Document, shape: Uno) -> Iterator[Uno]:
     """Impress records no insertion, and none can be redone: a later step would refer to what the undo destroyed."""
-    doc.on_undo(lambda: page.remove(shape))
+    # During an undo, the page's own `remove` corrupts the memory of LibreOffice 7.4.
+    doc.on_undo(shape.dispose)
     with doc.unrecorded():
         yield shape

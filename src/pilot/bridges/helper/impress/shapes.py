@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Annotated, Literal
 
 from pilot.bridges.helper.impress import text as texts
@@ -59,8 +60,8 @@ def impress_find_and_replace(doc: Document, find: Name, replacement: str) -> Fac
     count = 0
     shapes = (shape for page in members(doc.model.DrawPages) for shape in members(page))
     for text in (it for shape in shapes for it in texts_of(shape) if find in it.getString()):
-        with texts.changing(doc, text):
-            count += sum(_replace(it, find, replacement) for it in reversed(list(parts(text))))
+        texts.keep_for_undo(doc, text)
+        count += sum(_replace(it, find, replacement) for it in reversed(list(parts(text))))
     if not count:
         raise Refusal(f"{quote(find)} is on no slide.")
     return {"replaced": count}
@@ -88,12 +89,15 @@ def impress_set_style(
     if looks and not any(it.getString() for it in texts_of(target)):
         raise Refusal(f"Shape {quote(shape)} has no text.")
     for text in texts_of(target) if looks else ():
-        with texts.changing(doc, text):
-            cursor = text.createTextCursor()
-            cursor.gotoStart(False)
-            cursor.gotoEnd(True)
-            set_all(cursor, looks)
+        texts.keep_for_undo(doc, text)
+        cursor = text.createTextCursor()
+        cursor.gotoStart(False)
+        cursor.gotoEnd(True)
+        set_all(cursor, looks)
     if fill_color:
+        # Another kind of fill is thrown away as this one is set.
+        if (kind := target.FillStyle.value.title()) in ("Gradient", "Hatch", "Bitmap"):
+            doc.on_undo(partial(set_all, target, {f"Fill{kind}": target.getPropertyValue(f"Fill{kind}")}), lambda: None)
         doc.set_undoably(
             target,
             FillStyle=enum("drawing.FillStyle", "SOLID"),
@@ -217,7 +221,7 @@ def impress_delete_shape(doc: Document, slide: Ordinal, shape: ShapeName) -> Non
 
 @contextmanager
 def _new_shape(doc: Document, page: Uno, kind: str, size: Uno, left: float | None, top: float | None) -> Iterator[Uno]:
-    with added(doc, page, doc.create(f"drawing.{kind}Shape")) as shape:
+    with added(doc, doc.create(f"drawing.{kind}Shape")) as shape:
         page.add(shape)
         shape.Size = size
         yield shape

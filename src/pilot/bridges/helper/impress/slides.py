@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from functools import partial
 from typing import Annotated, Literal
 
@@ -32,6 +33,7 @@ Layout = Literal["title", "title_content", "two_content", "title_only", "blank"]
 _LAYOUTS = {"title": 0, "title_content": 1, "two_content": 3, "title_only": 19, "blank": 20}
 # The type and subtype of each, as SMIL numbers them.
 _TRANSITIONS = {"none": (0, 0), "fade": (37, 101), "push": (35, 97), "wipe": (1, 1), "dissolve": (40, 0)}
+_PANE_PATIENCE = 10
 _MEDIA_TYPES = {".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg"}
 
 
@@ -87,8 +89,8 @@ def impress_add_slide(
     index_of(position, slides.Count + 1, "position")
     # A slide can only be inserted after another.
     page = _slide_after(doc, max(position - 1, 1), "InsertPage")
+    impress_set_layout(doc, page.Number, layout)
     with doc.unrecorded():
-        page.Layout = _LAYOUTS[layout]
         if title:
             texts.write(doc, shape_of(page, "title"), title)
         if text:
@@ -117,10 +119,15 @@ def impress_delete_slide(doc: Document, slide: Ordinal) -> None:
 def impress_move_slide(doc: Document, slide: Ordinal, position: Ordinal) -> None:
     index_of(position, doc.model.DrawPages.Count, "position")
     page = slide_of(doc, slide)
-    for _ in range(abs(position - slide)):
-        doc.dispatch("MovePageUp" if position < slide else "MovePageDown")
-    if page.Number != position:
-        raise Refusal("LibreOffice did not move the slide. It does so only while the slide pane is shown.")
+    # The pane comes up a moment after its window.
+    deadline = time.monotonic() + _PANE_PATIENCE
+    while (now := page.Number) != position:
+        doc.view.setCurrentPage(page)
+        doc.dispatch("MovePageUp" if position < now else "MovePageDown")
+        if page.Number != now:
+            deadline = time.monotonic() + _PANE_PATIENCE
+        elif time.monotonic() > deadline:
+            raise Refusal("LibreOffice did not move the slide. It does so only while the slide pane is shown.")
 
 
 @edits
@@ -151,9 +158,8 @@ def impress_set_notes(doc: Document, slide: Ordinal, text: str) -> None:
     if notes := notes_of(page):
         texts.write(doc, notes, text)
         return
-    notes_page, notes = page.getNotesPage(), doc.create("presentation.NotesShape")
-    with added(doc, notes_page, notes):
-        notes_page.add(notes)
+    with added(doc, doc.create("presentation.NotesShape")) as notes:
+        page.getNotesPage().add(notes)
         texts.write(doc, notes, text)
 
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from pilot.bridges.helper.impress.finding import is_empty_placeholder
@@ -30,33 +28,34 @@ Run = tuple[str | tuple[str, Properties], Properties]
 Content = list[tuple[Properties, list[Run]]]
 
 
-@contextmanager
-def changing(doc: Document, text: Uno) -> Iterator[None]:
-    was_empty = is_empty_placeholder(text)
-    before, after = _content_of(text), []
+def keep_for_undo(doc: Document, text: Uno) -> None:
+    before, after = _content_of(text), list[Any]()
+    # A placeholder is looked up anew, since it would go on showing its last text to whoever held on to it.
+    place = (text.getParent(), text.ZOrder) if is_empty_placeholder(text) else None
+    held = None if place else text
+
+    def found() -> Uno:
+        return place[0].getByIndex(place[1]) if place else held
 
     def undo() -> None:
-        after[:] = _content_of(text)
-        if was_empty:
+        target = found()
+        after[:] = _content_of(target)
+        if place:
             # LibreOffice 7.4 ends if a shape that has no text is made a placeholder.
-            text.setString(" ")
-            text.IsEmptyPresentationObject = True
-            # Any other change makes the shape drop its copy of that space.
-            for _ in range(2):
-                text.Printable = not text.Printable
+            target.setString(" ")
+            target.IsEmptyPresentationObject = True
         else:
-            _restore(doc, text, before)
+            _restore(doc, target, before)
 
-    doc.on_undo(undo, lambda: _restore(doc, text, after))
-    yield
+    doc.on_undo(undo, lambda: _restore(doc, found(), after))
 
 
 def write(doc: Document, target: Uno, text: str) -> None:
     """The new text looks as the start of the old one did."""
-    with changing(doc, target):
-        layout, runs = next(iter(_content_of(target)), ({}, []))
-        looks = runs[0][1] if runs else {}
-        _restore(doc, target, [(layout, [(line, looks)]) for line in lines_of(text)])
+    keep_for_undo(doc, target)
+    layout, runs = next(iter(_content_of(target)), ({}, []))
+    looks = runs[0][1] if runs else {}
+    _restore(doc, target, [(layout, [(line, looks)]) for line in lines_of(text)])
 
 
 def _content_of(text: Uno) -> Content:

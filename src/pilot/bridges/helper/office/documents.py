@@ -21,6 +21,8 @@ _SERVICES = {
     "impress": "presentation.PresentationDocument",
     "draw": "drawing.DrawingDocument",
 }
+# Only the slide pane can move a slide, and only a window has panes to freeze.
+_NEED_A_WINDOW = ("impress_move_slide", "calc_freeze_panes", "calc_activate_sheet")
 _NEVER = 0
 DELIMITED = (".csv", ".tsv")
 
@@ -74,7 +76,8 @@ class Document:
 
     def on_undo(self, undo: Callable[[], object], redo: Callable[[], object] | None = None) -> None:
         """For a change that the office does not record by itself."""
-        self.model.getUndoManager().addUndoAction(Reversal(undo, redo))
+        history = self.model.getUndoManager()
+        history.addUndoAction(Reversal(history, undo, redo))
 
     def set_undoably(self, target: Uno, **values: Any) -> None:
         """For properties whose change the office does not record by itself."""
@@ -148,8 +151,10 @@ def _loaded(office: Office, file: Path) -> Document:
         how |= {"FilterName": "Text - txt - csv (StarCalc)", "FilterOptions": _reading_options(file)}
     if not edits:
         how["ReadOnly"] = True
+    name, position = office.call.method.name, office.call.params.get("position")
+    how["Hidden"] = not (name in _NEED_A_WINDOW or (name, position) == ("impress_add_slide", 1))
     try:
-        model = office.desktop.loadComponentFromURL(file.as_uri(), "_blank", 0, options(Hidden=True, **how))
+        model = office.desktop.loadComponentFromURL(file.as_uri(), "_blank", 0, options(**how))
     except uno().getClass("com.sun.star.lang.IllegalArgumentException"):
         model = None
     if model is None:

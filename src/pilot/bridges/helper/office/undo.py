@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from pilot.bridges.helper.office.bindings import Uno, uno
 
 
 class Reversal:
-    """An undo action that the office calls back, at ctrl+z. Without `redo` it fails there, which ends the redo list."""
+    """An undo action that the office calls back, at ctrl+z. It raises nothing, because that would end the office."""
 
     Title = "Pilot"
 
-    def __init__(self, undo: Callable[[], object], redo: Callable[[], object] | None):
+    def __init__(self, history: Uno, undo: Callable[[], object], redo: Callable[[], object] | None):
+        self._history = history
         self._undo = undo
         self._redo = redo
 
@@ -22,12 +24,16 @@ class Reversal:
         return (uno().getTypeByName("com.sun.star.document.XUndoAction"),)
 
     def undo(self) -> None:
-        self._undo()
+        with suppress(Exception):
+            self._undo()
+        if self._redo is None:
+            # From another thread it waits until this undo is over.
+            threading.Thread(target=self._history.clearRedo, daemon=True).start()
 
     def redo(self) -> None:
-        if self._redo is None:
-            raise uno().getClass("com.sun.star.document.UndoFailedException")("It cannot be redone.", None, None)
-        self._redo()
+        if self._redo:
+            with suppress(Exception):
+                self._redo()
 
 
 class UndoStep:
