@@ -90,10 +90,12 @@ def test_observations_or_their_elements_can_be_left_out(store):
 
 
 def test_large_snapshots_take_little_room(tmp_path):
+    RunStore(tmp_path).close()
+    empty = (tmp_path / "pilot.db").stat().st_size
     with RunStore(tmp_path) as store:
         record(store, stamped("big", [[observed(f"o{number}", elements=1500) for number in range(10)]]))
         assert len(store.events("big")[-1].snapshot.elements) == 1500
-    assert (tmp_path / "pilot.db").stat().st_size < 250_000
+    assert (tmp_path / "pilot.db").stat().st_size - empty < 150_000
 
 
 def test_nothing_is_open_to_other_users(store):
