@@ -9,9 +9,8 @@ from websockets.exceptions import InvalidStatus
 
 from pilot.api.access import Access
 from pilot.api.server import app
-from pilot.core.events import EventStream, Noticed, RunStarted
-from pilot.storage.runs import RunStore
-from tests.support.servers import TOKEN, events_until, serving
+from pilot.core.events import Noticed, RunStarted
+from tests.support.servers import TOKEN, events_until, record, serving
 
 KEY, COMMAND = "sk-canary-of-the-provider", "echo canary-of-the-command"
 ROUTES = [
@@ -25,13 +24,6 @@ async def server(tmp_path_factory):
     variables = {"ANTHROPIC_API_KEY": KEY, "PILOT_LLM__TOKEN_COMMAND": COMMAND, "PILOT_API__ALLOWED_HOSTS": "Desk.lan"}
     async with serving(tmp_path_factory.mktemp("server"), **variables) as started:
         yield started
-
-
-def record(home, run_id, *events):
-    with RunStore(home) as store:
-        stream = EventStream(run_id, [store.record])
-        for event in events:
-            stream.emit(event)
 
 
 @pytest.mark.parametrize("authorization", ["", "Bearer", "Bearer wrong", f"Basic {TOKEN}", f"Bearer {TOKEN}x"])

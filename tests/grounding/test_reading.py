@@ -136,3 +136,12 @@ WORDS = "the first last row of next to between and left below 's in tab icon Cit
 @given(st.lists(st.sampled_from(WORDS.split()), max_size=9).map(" ".join) | st.text(max_size=40))
 def test_any_text_gives_elements_of_the_screen_or_none(description):
     assert set(read_described(description, DESK).found) <= set(DESK.elements)
+
+
+def test_a_place_that_cannot_be_checked_does_not_choose_between_namesakes():
+    both = screen(icon("Home", 0), element("cell", "Home", y=200))
+    assert read_described("Home in the sidebar", both).ambiguous
+
+
+def test_a_caption_that_says_where_is_not_the_target():
+    assert find_described("the cell in column D", screen(element("text", "D", source="ocr"))).found == ()

@@ -172,7 +172,9 @@ async def test_a_users_model_sees_the_recorded_pixels_and_ocr_text(recorded):
     async with AsyncPilot(f"recording:{recorded.ledger.file}", model=model) as pilot:
         result = await pilot.run("Approve the order of Zoë")
         image = (await pilot.observe()).image
-    assert outcomes(result) == outcomes(recorded.ledger.result)
+    (*steps, done), (*recorded_steps, recorded_done) = outcomes(result), outcomes(recorded.ledger.result)
+    # The ledger has a clock, so its screen may have moved on while done() was judged.
+    assert (steps, done[:-1]) == (recorded_steps, recorded_done[:-1])
     assert (result.status, '"Customer"' in model.requests[0].last_text) == ("succeeded", True)
     last = read_recording(recorded.ledger.file).screens[-1].screenshot
     assert type(last).of(image).digest == last.digest

@@ -12,7 +12,9 @@ from websockets.asyncio.client import connect
 from pilot.api.hosting import hosted, listening_socket
 from pilot.api.job import ServedPilot
 from pilot.api.service import Service
+from pilot.core.events import EventStream
 from pilot.llm import Reply, ScriptedModel
+from pilot.storage.runs import RunStore
 from tests.support.witness import eventually
 
 TOKEN = "token-(of)/the:test"
@@ -97,3 +99,12 @@ async def events_until(socket, condition):
             events += update["events"]
             if not update["more"] and condition(update):
                 return events
+
+
+def record(home, run_id, *events, step=0):
+    """Store events as another process's run would."""
+    with RunStore(home) as store:
+        stream = EventStream(run_id, [store.record])
+        stream.step = step
+        for event in events:
+            stream.emit(event)

@@ -4,7 +4,11 @@ import type { components, paths } from "../../generated/api";
 import { authorization, currentKey, setKey } from "./session";
 
 /** The client hands over a tuple as an array. */
-type Received<T> = T extends (infer Item)[] ? Received<Item>[] : T extends object ? { [K in keyof T]: Received<T[K]> } : T;
+type Received<T> = T extends (infer Item)[]
+  ? Received<Item>[]
+  : T extends object
+    ? { [K in keyof T]: Received<T[K]> }
+    : T;
 
 export type Schemas = Received<components["schemas"]>;
 export type Task = Schemas["Task"];

@@ -36,7 +36,7 @@ export function RunOptions() {
         <Field label="Check" hint="Exit code 0 proves success">
           <input name="check" className="mono" placeholder="test -s note.txt" />
         </Field>
-        <Field label="Secrets" hint="A variable's name on each line">
+        <Field label="Secrets" hint="Names of variables">
           <textarea name="secrets" rows={1} className="mono" />
         </Field>
         <Field label="Most steps">

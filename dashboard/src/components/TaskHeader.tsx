@@ -1,5 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { Pause, Play, Square } from "lucide-react";
+import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { api, content, ofTask, type Task } from "../api/client";
 import { counted, dollars, duration, when } from "../format";
@@ -9,7 +10,7 @@ import { Problem } from "./states";
 
 export const statusOf = (task: Task) => (task.question ? "waiting" : task.is_pausing ? "pausing" : task.status);
 
-export function TaskHeader({ task }: { task: Task }) {
+export function TaskHeader({ task, children }: { task: Task; children?: ReactNode }) {
   const command = useMutation({
     mutationFn: (verb: "pause" | "resume" | "cancel") =>
       content(api.POST(`/api/tasks/{task_id}/${verb}`, ofTask(task.task_id))),
@@ -30,9 +31,10 @@ export function TaskHeader({ task }: { task: Task }) {
       )}
       {task.is_live && (
         <button className="danger-text" onClick={() => command.mutate("cancel")}>
-          <Square /> Stop
+          <Square /> Stop{" "}
         </button>
-      )}
+      )}{" "}
+      {children}
     </>
   );
   return (

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from typing import Literal
 
 from pilot.api.job import Job
@@ -46,6 +47,8 @@ class Task(RunResult, View):
 
 def task_id_for(store: TaskStore, reference: str) -> str:
     """Like `pilot runs show`, this takes a unique prefix or `last` too."""
+    if reference == "last" and (newest := store.task_ids(1)):
+        return newest[0]
     try:
         return reference if store.submission(reference) else store.resolve(reference)
     except UsageError as error:
@@ -66,6 +69,9 @@ def task_of(store: TaskStore, task_id: str, job: Job | None) -> Task:
         raise NotFoundError(f"There is no task {task_id}.")
     if job:
         task.status, task.reason, task.is_live, task.question = job.status, "", True, job.question
+        if started and job.has_started:
+            # The stored figure ends at the last event, and a model may think for a long time.
+            task.seconds = max(task.seconds, time.time() - started.at)
         task.is_pausing = job.pilot.controls.is_paused and not job.is_at_rest
         task.screen, task.halted_at = job.screen if job.vnc_socket else None, None
     return task

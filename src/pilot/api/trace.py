@@ -30,7 +30,6 @@ class Deed(View):
     points: list[Point]
     boxes: list[Box]
     """Of its targets."""
-    targets: list[str]
 
 
 class Scene(View):
@@ -95,7 +94,6 @@ def _deed(action: timeline.Action) -> Deed:
     return Deed(
         number=action.number, text=call.text, outcome=outcome, detail=detail, commit=call.commit,
         replayed=call.replayed, points=call.points, boxes=[it.box for it in call.targets],
-        targets=[f"{it.role} {it.name or it.label}".strip() for it in call.targets if it.role],
     )  # fmt: skip
 
 

@@ -4,19 +4,26 @@ from __future__ import annotations
 
 import asyncio
 import json
+import re
 from collections.abc import Coroutine
 from typing import Annotated, Any
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
-from pydantic import BaseModel, ConfigDict, StringConstraints
+from pydantic import AfterValidator, BaseModel, ConfigDict
 
 from pilot.core.errors import PilotError, UsageError
 
-NO_NUL = r"^[^\x00]*$"
-Text = Annotated[str, StringConstraints(pattern=NO_NUL)]
-"""What can be stored and passed to a program: no zero byte, and no half of a surrogate pair."""
+
+def _storable(text: str) -> str:
+    if re.search("[\x00\ud800-\udfff]", text):
+        raise ValueError("it holds a zero byte or half of a surrogate pair")
+    return text
+
+
+Text = Annotated[str, AfterValidator(_storable)]
+"""What can be stored, and passed to a program."""
 
 
 class Body(BaseModel):
@@ -65,8 +72,8 @@ def explain_errors(app: FastAPI) -> None:
     @app.exception_handler(RequestValidationError)
     async def invalid(_: Request, error: RequestValidationError) -> AsciiJSON:
         # FastAPI's own reply repeats the input, which may be a key.
-        faults = (f"{'.'.join(map(str, it['loc']))[:80]}: {it['msg']}." for it in error.errors()[:5])
-        return problem(422, " ".join(faults))
+        faults = ((".".join(map(str, it["loc"])), it["msg"].removeprefix("Value error, ")) for it in error.errors()[:5])
+        return problem(422, " ".join(f"{place[:80]}: {fault}." for place, fault in faults))
 
 
 async def until_one_ends(*jobs: Coroutine[Any, Any, object]) -> None:

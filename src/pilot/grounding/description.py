@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from itertools import pairwise
 
 from rapidfuzz import fuzz, process
 
@@ -96,6 +97,9 @@ def _fit(wanted: Words, element: Element, snapshot: Snapshot) -> Fit | None:
         names_role = any(word in role_words for word in rest)
         place = [word for word in rest if word not in role_words]
         if not caption and (place or not names_role):
+            continue
+        # In "the cell in column D" the caption says where something else is.
+        if any(word in role_words and after in ("in", "inside", "within") for word, after in pairwise(wanted[:start])):
             continue
         after = wanted[start + len(caption) :]
         # In "Log in" and "Close tab" the last word belongs to another caption, and names no place.

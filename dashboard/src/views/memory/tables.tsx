@@ -62,7 +62,7 @@ export const Episodes = ({ search }: Search) => (
     search={search}
     read={(options) => content(api.GET("/api/memory/episodes", options))}
     empty={[Brain, "Each run that ends is remembered, and a verified one can guide a similar task."]}
-    headings={["Task", "Applications", "Status", "#Steps", "#When"]}
+    headings={["Task", "Applications", "Status", "#Actions", "#When"]}
     cells={(it) => (
       <tr key={it.run_id}>
         <td className="grows">
@@ -92,7 +92,7 @@ export const Sightings = ({ search }: Search) => (
     name="spatial entries"
     search={search}
     read={(options) => content(api.GET("/api/memory/sightings", options))}
-    empty={[Crosshair, "When a description is found on the screen, Pilot notes what it meant and where that was."]}
+    empty={[Crosshair, "When a description takes effort to find, Pilot notes what it meant and where that was."]}
     headings={["Description", "Application", "Found by", "#Place", "#Hits", "#Confidence"]}
     cells={(it) => (
       <tr key={it.id}>

@@ -23,7 +23,7 @@ export function SettingRow(props: Props) {
     <div className={draft === undefined ? "setting" : "setting edited"}>
       <div>
         <label htmlFor={name} className="capital strong">
-          {spaced(name.split(".")[1]!)}
+          {spaced(name.split(".")[1]!).replace(/\b(url|mb|ocr|api)\b/g, (word) => word.toUpperCase())}
         </label>
         <small id={`${name}-help`}>{setting.description}</small>
         {lock && (

@@ -11,9 +11,9 @@ import { Evidence } from "./Evidence";
 import { SavePlaybook } from "./SavePlaybook";
 
 export function TaskDetail({ task, events }: { task: Task; events: RunEvent[] }) {
-  const tokens = (task.input_tokens + task.output_tokens).toLocaleString();
+  const tokens = task.input_tokens + task.output_tokens;
   const replayed = task.replayed_steps
-    ? `${task.replayed_steps} replayed`
+    ? `(${task.replayed_steps} replayed)`
     : task.max_steps
       ? `of ${task.max_steps}`
       : "";
@@ -22,7 +22,7 @@ export function TaskDetail({ task, events }: { task: Task; events: RunEvent[] })
       <Stats
         items={[
           ["Steps", `${task.steps}`, replayed],
-          ["Model calls", `${task.model_calls}`, task.model_calls ? `${tokens} tokens` : ""],
+          ["Model calls", `${task.model_calls}`, tokens ? `with ${counted(tokens, "token")}` : ""],
           ["Cost", dollars(task.cost_usd)],
           ["Time", duration(task.seconds)],
         ]}

@@ -31,20 +31,30 @@ export function Overlay({ runId, screenshot: { observation, size }, actions, sho
             </text>
           </g>
         ))}
-      {actions.map(({ number, boxes, points }) => (
-        <g key={number} className="marker">
-          {boxes.map((box, index) => (
-            <rect key={index} {...rectangle(box)} rx={4} />
-          ))}
-          <polyline points={points.join(" ")} />
-          {points.map(([x, y], index) => (
-            <g key={index} transform={`translate(${x} ${y})`}>
-              <circle r={13} />
-              <text>{number}</text>
-            </g>
-          ))}
-        </g>
+      {actions.map((deed) => (
+        <Marker key={`${deed.number} ${deed.text}`} deed={deed} />
       ))}
     </svg>
+  );
+}
+
+function Marker({ deed: { number, boxes, points } }: { deed: Deed }) {
+  // The number sits on a corner, where it hides no caption.
+  const [x = 0, y = 0, width = 0] = boxes[0] ?? points[0] ?? [];
+  if (points.length === 0) return null;
+  return (
+    <g className="marker">
+      {boxes.map((box, index) => (
+        <rect key={index} {...rectangle(box)} rx={4} />
+      ))}
+      <polyline points={points.join(" ")} />
+      {points.map(([cx, cy], index) => (
+        <circle key={index} className="point" cx={cx} cy={cy} r={5} />
+      ))}
+      <g transform={`translate(${x + width + 6} ${Math.max(12, y - 4)})`}>
+        <circle r={12} />
+        <text>{number}</text>
+      </g>
+    </g>
   );
 }

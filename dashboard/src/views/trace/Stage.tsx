@@ -23,6 +23,7 @@ export function Stage({ task, runId, live, frames, position, onMove }: Props) {
   const [showsMarks, setShowsMarks] = useState(false);
   const frame = isLive ? frames.at(-1) : frames[position];
   const actions = isLive ? (frames.at(-2)?.actions ?? []) : frame?.isEarlier ? [] : (frame?.actions ?? []);
+  const size = (frame ?? frames.at(-1))?.screenshot?.size;
   const hasOverlay = isLive ? !screen.hasControl && !!task?.is_live : true;
 
   return (
@@ -44,7 +45,7 @@ export function Stage({ task, runId, live, frames, position, onMove }: Props) {
         {isLive && <TakeoverButton screen={screen} />}
       </header>
       <Problem error={isLive ? screen.error : null} />
-      <div className="stage">
+      <div className={isLive ? "stage on-live" : "stage"} style={{ aspectRatio: size?.join(" / ") ?? "16 / 10" }}>
         {isLive ? <Viewer target={target} screen={screen} /> : <Screenshot task={task} frame={frame} />}
         {hasOverlay && runId && frame?.screenshot && (
           <Overlay runId={runId} screenshot={frame.screenshot} actions={actions} showsMarks={showsMarks} />

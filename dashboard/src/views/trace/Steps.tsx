@@ -67,7 +67,9 @@ function StepBody({ step, isOver }: { step: Step; isOver: boolean }) {
         <div key={index} className="deed quiet">
           <b />
           <code>{text}</code>
-          <Pill word={isOver ? "not_run" : "pending"} />
+          <small>
+            <Pill word={isOver ? "not_run" : "pending"} />
+          </small>
         </div>
       ))}
       {step.notes.map((note, index) => (
@@ -80,13 +82,13 @@ function StepBody({ step, isOver }: { step: Step; isOver: boolean }) {
 }
 
 function Action({ deed, isOver }: { deed: Deed; isOver: boolean }) {
-  const detail = [deed.targets.join(" → "), deed.detail].filter(Boolean).join(" · ");
   return (
     <div className="deed">
       <b className={deed.points.length ? "aimed" : ""}>{deed.number}</b>
       <code>{deed.text}</code>
-      <Pill word={deed.outcome ?? (isOver ? "in_doubt" : "running")} />
-      {detail && <small title={detail}>{detail}</small>}
+      <small title={deed.detail}>
+        <Pill word={deed.outcome ?? (isOver ? "in_doubt" : "running")} /> {deed.detail}
+      </small>
     </div>
   );
 }

@@ -1,7 +1,7 @@
 import { skipToken, useQuery } from "@tanstack/react-query";
-import { MonitorPlay } from "lucide-react";
+import { MonitorPlay, Plus } from "lucide-react";
 import { useState } from "react";
-import { useSearchParams } from "wouter";
+import { Link, useSearchParams } from "wouter";
 import { api, content, ofTask, type Task } from "../../api/client";
 import { useServerState } from "../../api/queries";
 import { useEvents } from "../../api/useEvents";
@@ -9,6 +9,7 @@ import { Card, PageHeader } from "../../components/layout";
 import { Question } from "../../components/Question";
 import { Empty, Loaded, Loading } from "../../components/states";
 import { TaskHeader } from "../../components/TaskHeader";
+import { isOver } from "../../format";
 import { useSelection } from "../../selection";
 import { NewTask } from "../task/NewTask";
 import { framesOf } from "./frames";
@@ -53,7 +54,8 @@ function Idle() {
             </Empty>
           </div>
         )}
-        <div>
+        <div className="scrolls">
+          {" "}
           <Card title="New task">
             <NewTask />
           </Card>
@@ -83,7 +85,13 @@ function Traced({ task }: { task: Task }) {
 
   return (
     <>
-      <TaskHeader task={task} />
+      <TaskHeader task={task}>
+        {isOver(task) && (
+          <Link className="button primary" href="/task">
+            <Plus /> New task
+          </Link>
+        )}
+      </TaskHeader>
       <Question task={task} />
       <div className="trace">
         <Stage task={task} runId={runId} live={live} frames={frames} position={position} onMove={setMoved} />

@@ -26,6 +26,10 @@ def best_fits(words: Words, profiles: Sequence[Profile]) -> list[Fit]:
     best = max(it.rank for it in sure)
     # Part of a caption singles nothing out if another caption has that part too.
     rivals = [it for it in level if not (it.is_sure or best.is_whole) and it.rank.depth == best.depth]
+    # Of two things with one name, a place that cannot be checked may mean either.
+    if any(it.places - _PLACES.keys() for it in sure):
+        namesakes = (it for it in sure if it.rank != best and it.rank._replace(is_control=best.is_control) == best)
+        rivals += [it for it in namesakes if it.profile.element.role not in ("text", "heading")]
     return _without_wrappers([*(it for it in sure if it.rank == best), *rivals])
 
 
