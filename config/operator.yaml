@@ -45,6 +45,27 @@ agent:
   max_cost: null
   # The longest run, in seconds.
   timeout: null
+  # Close harmless popups that come up unasked: by their words, or also where a model clears them. auto is rules,
+  # but off where the replies are scripted or recorded.
+  popups: "auto"
+  # After two failures, a separate model call says what is going wrong. Pilot names the dead end either way.
+  reflection: false
+  # After each step, the vision model describes the change in a line.
+  narrator: false
+  # After each step, the vision model rates it, and a poor rating goes back to the agent.
+  live_judge: false
+  # A model first splits the task into subtasks, each of which starts with a clean conversation.
+  manager: false
+  # Ask for several proposals at once, and have a judge choose where they differ.
+  enable_step_candidates: false
+  # How many proposals.
+  step_candidate_n: 3
+  # Their temperature. A model that takes none gets varied prompts.
+  step_candidate_temp: 0.7
+  # selective: only on the first two steps, and after a recovery, a loop or grounding by vision.
+  step_candidate_mode: "selective"
+  # The most replies that the code agent gives in one try.
+  code_agent_steps: 15
 
 perception:
   # A larger screen is shrunk to this area and this longer side before a model sees it.
@@ -61,6 +82,12 @@ perception:
 grounding:
   # How the grounding model gives a point: in pixels of the image, on a grid of 0 to 1000, or from 0 to 1.
   coordinates: "pixels"
+  # The layers that may find a described target. Their order is fixed. There is also replan, which calls a model.
+  layers: ["accessibility", "structure", "atlas", "cache", "anticipation", "ocr", "vision", "keyboard"]
+  # The models that find a target on a screenshot, each as KIND=MODEL@BASE_URL. See docs/grounding.md.
+  grounders: []
+  # Ask one of those grounders again, on an enlarged crop, when its point is on no small control.
+  zoom: true
 
 execution:
   # For risky actions: ask a person, allow all, or allow none.
@@ -77,6 +104,38 @@ execution:
 verification:
   # Seconds that the --check command may take.
   check_timeout: 60
+  # Seconds that a model's check, or a command of the adversary, may take.
+  script_timeout: 20
+  # The most replies that the adversary gives before its verdict.
+  adversary_steps: 6
+
+safety:
+  # Refuse every action that saves, sends, deletes or runs a command.
+  read_only: false
+  # Work only in these applications, named as `pilot observe` names them. A * stands for anything.
+  allow_apps: []
+  # Never work in these applications.
+  deny_apps: []
+  # Run only commands that start with one of these, and without asking.
+  allow_commands: []
+  # Never run a command that holds one of these, whatever is approved.
+  deny_commands: []
+  # In a browser, work only on these hosts and their subdomains. `file` stands for local pages.
+  allow_sites: []
+  # Never work on these hosts or their subdomains.
+  deny_sites: []
+  # Further words that make a button need approval if its caption holds one, such as Löschen.
+  risky_captions: []
+  # A person who presses it on the desktop stops the run.
+  stop_key: "f12"
+  # A person who presses it on the desktop pauses the run, or lets it go on.
+  pause_key: "pause"
+
+search:
+  # What answers web_search. brave needs BRAVE_API_KEY.
+  backend: "off"
+  # The address of the SearXNG server, or of a gateway for Brave.
+  url: null
 
 playbooks:
   # Seconds that a replayed step waits for its target, and then for what should follow.
@@ -93,7 +152,39 @@ desktop:
   size: "1280x800"
 
 memory:
+  # Give the model the outline of a similar verified run, and warnings about what keeps failing.
+  recall: true
+  # Search by meaning as well as by words, where the embeddings extra is installed.
+  embeddings: true
+  # A Hugging Face repository, which is downloaded once, or the path of a folder that holds its files.
+  embedding_model: "Xenova/all-MiniLM-L6-v2"
+  # Runs that are older than this are deleted whenever a run ends, with all that was learned from them.
+  keep_days: null
+  # The number of newest runs to keep. With keep_days, a run stays if either one spares it.
+  keep_runs: null
 
 bridges:
+  # Offer the bridge action, which edits documents in LibreOffice and GIMP directly.
+  enabled: true
+  # Seconds that one call may take.
+  timeout: 60
+  # A Python on the desktop that can import uno. By default the system's and LibreOffice's own are tried.
+  python: null
+  # Where a LibreOffice listens on office_port, as the desktop sees it.
+  office_host: "127.0.0.1"
+  # The port of a LibreOffice that already listens, such as 2002. By default the desktop's own is used.
+  office_port: null
 
 api:
+  # The address that `pilot serve` listens on.
+  host: "127.0.0.1"
+  # Its port. With 0, any free one.
+  port: 8420
+  # What each request must carry. By default one is made, and kept under PILOT_HOME.
+  token: null
+  # The names by which the server may be addressed, beside those of loopback.
+  allowed_hosts: []
+  # How many tasks may run side by side in sandboxes of their own.
+  max_sandboxes: 2
+  # Seconds that a question or an approval waits for a person. Then the run halts, and can be resumed.
+  answer_timeout: 900

@@ -1,4 +1,4 @@
-"""Write the files that repeat what the code defines: config/operator.yaml and the manual's table of actions."""
+"""Write the files that repeat what the code defines: config/operator.yaml and the manual's tables of calls."""
 
 import json
 import re
@@ -8,6 +8,8 @@ from pathlib import Path
 from pilot.actions.builtin import DESKTOP_ACTIONS
 from pilot.actions.registry import signature_of
 from pilot.agent.mind import AGENT_ACTIONS
+from pilot.bridges.action import Bridge
+from pilot.bridges.catalogue import manual_page
 from pilot.core.settings import Settings
 
 ROOT = Path(__file__).parent.parent
@@ -25,15 +27,19 @@ def settings_file() -> str:
 
 def actions_page(page: str) -> str:
     rows = ["| Action | What it does |", "|---|---|"]
-    for kind in (*DESKTOP_ACTIONS, *AGENT_ACTIONS):
+    for kind in (*DESKTOP_ACTIONS, Bridge, *AGENT_ACTIONS):
         signature = signature_of(kind).replace("element=, x=, y=, description=", "TARGET")
         rows.append(f"| `{signature}` | {kind.purpose()} |")
     return re.sub(r"\| Action \| What it does \|\n(\|.*\n)*", lambda _: "\n".join(rows) + "\n", page)
 
 
 def generated() -> dict[Path, str]:
-    actions = ROOT / "docs/actions.md"
-    return {ROOT / "config/operator.yaml": settings_file(), actions: actions_page(actions.read_text(encoding="utf-8"))}
+    actions, bridges = ROOT / "docs/actions.md", ROOT / "docs/bridges.md"
+    return {
+        ROOT / "config/operator.yaml": settings_file(),
+        actions: actions_page(actions.read_text(encoding="utf-8")),
+        bridges: manual_page(bridges.read_text(encoding="utf-8")),
+    }
 
 
 if __name__ == "__main__":
