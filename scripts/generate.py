@@ -20,7 +20,9 @@ def settings_file() -> str:
     for name, section in Settings():
         lines += ["", f"{name}:"]
         for key, field in type(section).model_fields.items():
-            lines += textwrap.wrap(" ".join((field.description or "").split()), 116, initial_indent="  # ", subsequent_indent="  # ")
+            lines += textwrap.wrap(
+                " ".join((field.description or "").split()), 116, initial_indent="  # ", subsequent_indent="  # "
+            )
             lines.append(f"  {key}: {json.dumps(field.default)}")
     return "\n".join(lines) + "\n"
 

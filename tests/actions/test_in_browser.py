@@ -51,7 +51,7 @@ async def browser(tmp_path_factory):
 
 
 async def showing(browser, site, text, **settings):
-    pilot = browser.pilot(settings=settings)
+    pilot = browser.pilot(settings=settings, approve="all")
     results = await pilot.act(f'open("{site.url}")', f'wait(60, until_text="{text}")')
     assert [result.outcome for result in results] == ["confirmed"] * 2, results
     return pilot
@@ -161,3 +161,21 @@ async def test_an_option_far_down_a_list_is_chosen_and_a_missing_one_is_not_gues
         await pilot.act('press("escape")')
         shown = next(it.value for it in (await pilot.observe()).elements if it.role == "combobox")
         assert (chosen.outcome, missing.outcome, shown) == ("confirmed", "failed", "Room 57")
+
+
+async def test_a_link_may_lead_to_a_refused_site_but_nothing_works_there_except_leaving(browser):
+    with serving(LIST) as other:
+        refused = other.url.replace("127.0.0.1", "localhost")
+        with serving(f'<!doctype html><title>Start</title><a href="{refused}">Onwards</a>') as site:
+            pilot = await showing(browser, site, "Onwards", **{"safety.allow_sites": ["127.0.0.1"]})
+            await pilot.act('click("Onwards")', 'wait(60, until_text="Oranges")')
+            for action in (
+                'click("Insert button")',
+                'press("enter")',
+                f'type("{refused}", description="Address and search bar", enter=True)',
+                f'open("{refused}")',
+            ):
+                (result,) = await pilot.act(action)
+                assert (result.outcome, "allow_sites" in result.detail) == ("refused", True), (action, result)
+            assert "Limes" not in [it.name for it in (await pilot.observe()).elements]
+            assert (await pilot.act('press("alt+left")', 'wait(60, until_text="Onwards")'))[-1].outcome == "confirmed"

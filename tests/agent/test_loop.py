@@ -169,7 +169,7 @@ async def test_a_text_only_model_gets_a_description_and_the_grounder_gives_point
     answers["reasoning"] = iter([does('click("the thing that discards")'), does("done()")])
     model = ScriptedModel(lambda request: next(answers[request.role]))
     settings = {"llm.text_only": True, "llm.tool_calls": False, "grounding.coordinates": "thousand"}
-    assert (await place.pilot(model=model, settings=settings).run("Discard", check="true")).succeeded
+    assert (await place.pilot(model=model, settings=settings, approve="all").run("Discard", check="true")).succeeded
     asked = next(request for request in model.requests if request.role == "reasoning")
     assert (list(asked.images), list(asked.tools), '"A form."' in asked.text) == ([], [], True)
     assert "press(key, repeat=)" in asked.system

@@ -55,6 +55,18 @@ async def test_the_stop_key_and_a_cancel_end_input_and_leave_nothing_down(place,
     assert len(witness.value("Notes")) < 60_000
 
 
+async def test_a_drag_that_is_stopped_lets_go_of_its_button_and_its_modifier(place, witness):
+    (x, y), (to_x, to_y) = witness.box("Status").center, witness.box("Notes").center
+    dragging = f'drag_to(x={x}, y={y}, to_x={to_x}, to_y={to_y}, modifiers="shift")'
+    pilot = place.pilot(model=ScriptedModel([does(dragging, 'hold_key("ctrl", 30)', 'click("Save button")')]))
+    running = asyncio.create_task(pilot.run("Drag it"))
+    await witness.expect("click")
+    pilot.controls.stop()
+    assert ((await running).status, witness.events("pressed")) == ("stopped", [])
+    async with server_of(place.desktop) as server:
+        await eventually(lambda: not anything_down(server))
+
+
 async def test_the_stop_key_ends_a_model_call_and_a_lone_action(place, witness):
     model = Thinking([])
     running = asyncio.create_task(place.pilot(model=model).run("Think"))

@@ -67,7 +67,8 @@ async def test_colors_are_in_the_file(gimp):
     red, green, blue = picture.getpixel((50, 30))
     assert abs(red - green) < 5
     assert blue - red > 40
-    assert (red + blue) / 2 > GRAY[0] + 20
+    # The balance keeps the lightness, and a brightness of 40 goes a tenth of the way to white.
+    assert (red + blue) / 2 == pytest.approx(GRAY[0] + (255 - GRAY[0]) / 10, abs=3)
     await undo(gimp, 2)
 
 

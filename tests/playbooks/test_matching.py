@@ -6,10 +6,10 @@ from PIL import Image, ImageDraw
 from pilot.actions.values import Values
 from pilot.core.geometry import Box, Point
 from pilot.perception import patches
+from pilot.perception.popups import Popup
 from pilot.playbooks.matching import Matcher
 from pilot.playbooks.model import Mark
 from pilot.playbooks.patterns import fits, names, same_value
-from pilot.perception.popups import Popup
 from pilot.playbooks.sweeping import shift_between
 from tests.support.screens import element, list_of, screen, window
 

@@ -30,5 +30,5 @@ def content_sent(action: Action, attempt: Attempt) -> str:
 
     own = (it for it in elements if it.window == attempt.window_id and it.role in _HOLDS_ENTRIES)
     fields = [(it.caption, value_of(it), "checked" in it.states) for it in own]
-    shown = fields or [action.arguments.get("text"), *(it.name for it in elements)]
+    shown: object = fields or [action.arguments.get("text"), *(it.name for it in elements)]
     return hashlib.sha256(repr(shown).encode()).hexdigest()[:16]

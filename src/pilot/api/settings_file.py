@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import JsonValue
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
 from pilot.api.service import Service

@@ -85,7 +85,9 @@ def _step(step: timeline.Step, notes: list[Note]) -> Step:
 
 
 def _screenshot(seen: Observed | None) -> Screenshot | None:
-    return seen and Screenshot(observation=seen.observation, image=seen.screenshot.digest, size=seen.snapshot.size)
+    if seen is None:
+        return None
+    return Screenshot(observation=seen.observation, image=seen.screenshot.digest, size=seen.snapshot.size)
 
 
 def _deed(action: timeline.Action) -> Deed:

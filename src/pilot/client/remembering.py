@@ -49,7 +49,9 @@ async def replay_or_think(run: Run, library: Library, book: Book | None) -> RunE
         replaying = Replaying(run, library, book)
         replaying.replay.heals_first_step = False
         ending = await replaying.whole()
-        if ending.status == "failed" or (ending.status == "halted" and not isinstance(replaying.stop, Unsafe | Forbidden)):
+        if ending.status == "failed" or (
+            ending.status == "halted" and not isinstance(replaying.stop, Unsafe | Forbidden)
+        ):
             library.mark_learned(book.playbook.name, run.workshop.secrets.scrub(run.task), replays=False)
         wrote = any(isinstance(it, ActionStarted) and it.commit for it in run.store.events(run.id, observations=False))
         if wrote or not isinstance(replaying.stop, Broken) or not run.workshop.has_model:

@@ -59,7 +59,13 @@ async def staged(state: EndState, **arguments: Any) -> AsyncIterator[Staged]:
         disk.write(folder, state.files)
         # Settings live in the home folder, and the truth about them has to be in the shared one.
         env = _ENV | ({"HOME": name} if state.app == "settings" else {})
-        own = {"share": folder, "open": _command(state, shop), "approve": "all", "offline": True, "env": env}
+        own: dict[str, Any] = {
+            "share": folder,
+            "open": _command(state, shop),
+            "approve": "all",
+            "offline": True,
+            "env": env,
+        }
         async with AsyncPilot("sandbox", **own | arguments) as pilot:
             await _act(state, pilot, until(state.ready))
             if state.shop:

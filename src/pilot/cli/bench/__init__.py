@@ -2,13 +2,14 @@
 
 import typer
 
-from pilot.cli.bench import bridges, grounding, memory, perception, replay, server, verify
+from pilot.cli.bench import bridges, grounding, memory, perception, replay, server, stop, verify
 
 app = typer.Typer(help="Measure Pilot on this machine.", no_args_is_help=True)
 for suite in (
     perception.perception,
     replay.replay,
     verify.verify,
+    stop.stop,
     grounding.grounding,
     memory.memory,
     bridges.bridges,

@@ -84,7 +84,7 @@ def area_of(doc: Document, text: str | None, sheet_name: str | None, *, may_be_p
     if text is None:
         return used_area(sheet_of(doc, sheet_name, may_be_protected=may_be_protected))
     found = _RANGE.fullmatch(text.strip())
-    prefix, *corners = found.groups() if found else (None,) * 5
+    prefix, *corners = found.groups("") if found else [""] * 5
     if not any(corners[2:]) and all(corners[:2]):
         corners[2:] = corners[:2]
     first_column, first_row, last_column, last_row = corners
