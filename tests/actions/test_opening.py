@@ -1,5 +1,7 @@
 import pytest
 
+from tests.support.witness import Witness
+
 
 @pytest.mark.parametrize(
     "text",
@@ -28,6 +30,11 @@ async def test_applications_and_files_open_without_approval(place):
     for text, content in (("text editor", ""), ("-my $(notes).txt", "first"), ("mousepad second.txt", "second")):
         (result,) = await pilot.act(f"open({text!r})")
         assert (result.outcome, (await pilot.observe()).focused.value) == ("confirmed", content), result
+
+    (place.share / "third.txt").write_text("third")
+    await Witness.start(place.desktop, place.share)
+    (result,) = await pilot.act('open("third.txt")')
+    assert (result.outcome, (await pilot.observe()).focused.value) == ("confirmed", "third"), result
 
 
 async def test_what_cannot_be_opened_says_why(place):

@@ -75,6 +75,9 @@ class Catalogue:
         able = [it for it in self.applications if it.listed and not it.is_terminal and kind in it.mime_types]
         if not able and kind.startswith("text/"):
             able = [it for it in self.applications if it.listed and "text/plain" in it.mime_types]
+        if kind == "text/plain":
+            # With no preference set, xdg-mime names the first by alphabet, and Writer would add its own format.
+            able = [it for it in able if it.program not in OFFICE_NAMES] or able
         query = ["sh", "-c", 'xdg-mime query default "$1"', "sh", kind]
         preferred = (await self._desktop.run(query, _LOOKUP_TIMEOUT, b"")).stdout.decode(errors="replace").strip()
         # Failing a preference, the application that claims the fewest types is the specialist.

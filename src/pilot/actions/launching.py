@@ -41,6 +41,8 @@ async def open_application(desktop: Desktop, command: list[str], timeout: float)
         ended = await desktop.exit_of(pid)
         handed_over = ended is not None and not ended.exit_code and mark != launched
         if window := _answering_window(earlier, await desktop.windows(), command[0] if handed_over else None):
+            if window.id in earlier and not window.active:
+                await desktop.focus_window(window.id)
             await _until_drawn(desktop)
             return next((it for it in await desktop.windows() if it.id == window.id), window)
         if ended and ended.exit_code:
@@ -59,9 +61,11 @@ def _answering_window(earlier: dict[int, Window], windows: list[Window], handed_
             was = earlier.get(window.id)
             if was is None:
                 return window
-            if handed_over_by and window.active:
+            if handed_over_by:
                 its_own = bool(window.app) and window.app.lower() in handed_over_by.lower()
-                if its_own or was.title != window.title or not was.active:
+                is_retitled = was.title != window.title
+                # The window manager may keep a window that was handed a file from coming to the front.
+                if (its_own and is_retitled) or (window.active and (its_own or is_retitled or not was.active)):
                     return window
     return None
 
