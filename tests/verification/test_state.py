@@ -158,3 +158,11 @@ async def test_with_no_screen_the_default_is_the_script_and_the_adversary(share)
     assert (result.status, [it.images for it in model.requests]) == ("succeeded", [[], [], []])
     offered = {it.name for it in model.requests[0].tools}
     assert ({"shell", "python", "done"} <= offered, "click" in offered) == (True, False)
+
+
+async def test_what_a_new_sandbox_is_furnished_with_is_not_the_runs_work(share):
+    model = ScriptedModel([does(WRITE, "done()"), block(READS)])
+    async with AsyncPilot("sandbox", share=share, model=model, approve="all") as pilot:
+        assert (await pilot.run("Write hello to out.txt", verify="script")).succeeded
+    changes = [it for it in model.requests[1].last_text.splitlines() if it.startswith(("- new", "- written"))]
+    assert changes == [f'- new "{share}/out.txt": "hello\\n"']

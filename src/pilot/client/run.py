@@ -125,6 +125,9 @@ class Run:
     async def execute(self, work: Work) -> RunResult:
         """If it is cancelled, the run is stored as stopped before the cancellation goes on."""
         started = time.monotonic() - self.earlier.seconds
+        if not self.earlier.events:
+            # The desktop is up only now, and the files that it was furnished with are not this run's work.
+            self.began = time.time()
         self.events.emit(
             RunStarted(
                 task=self.task,

@@ -90,7 +90,7 @@ class Inspector:
         lines = [f"The working folder is {self.info.folder}, and the home is {found['home']}."]
         lines.append(f"Files there now: {', '.join(map(quoted, found['files'])) or 'none'}")
         lines.append(
-            "Changed during the task (a changed file is shown as a diff):"
+            "Changed during the task (a changed file is shown as a diff of its text, without formats or notes):"
             if found["changes"]
             else "No file has changed during the task."
         )

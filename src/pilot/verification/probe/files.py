@@ -18,7 +18,7 @@ _SEARCH_SECONDS = 3
 # Applications write here all the time, whatever the task.
 _NOISE = frozenset({
     ".cache", ".git", ".mozilla", ".pki", ".dbus", ".venv", "node_modules", "__pycache__", "chromium", "google-chrome",
-    "libreoffice", "pulse", "gvfs-metadata", "recently-used.xbel",
+    "libreoffice", "GIMP", "pulse", "gvfs-metadata", "recently-used.xbel",
 })  # fmt: skip
 
 
