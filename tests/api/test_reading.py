@@ -73,3 +73,18 @@ async def test_a_sheet_stays_in_its_folder_and_one_that_cannot_be_read_is_not_ke
     bad = await server.api.post("/api/sheets?name=old.csv", content="Name\nGödel\n".encode("latin-1"))
     assert (bad.status_code, bad.json()["detail"][:24]) == (400, "old.csv, line 2, is not ")
     assert [it.parent.name for it in server.home.rglob("*.csv")] == [good["id"]]
+
+
+async def test_a_sheet_that_does_not_fit_is_refused_at_once_and_a_column_can_be_ignored(server):
+    async def replay(text, **options):
+        sheet = await server.api.json("POST", "/sheets?name=Orders (2).csv&playbook=enter-order", content=text)
+        body = {"sheet": sheet["id"], "desktop": "never-started", "use_model": False} | options
+        return sheet["unused"], await server.api.post("/api/playbooks/enter-order/runs", json=body)
+
+    _, short = await replay("Customer\nAda\n")
+    assert (short.status_code, short.json()["detail"][:29]) == (400, "Orders (2).csv has no column ")
+    noted = "Customer,Reference,Product,Quantity,Express,Notes\nAda,1,Paper,1,no,rush\nKurt,2,Paper,1,no,late\n"
+    unused, refused = await replay(noted)
+    assert (unused, refused.status_code) == (["Notes"], 400)
+    _, taken = await replay(noted, ignore=unused)
+    assert "never-started" in (await server.api.ended(taken.json()["task_id"]))["reason"]

@@ -9,14 +9,16 @@ from typing import Any
 
 from pydantic import Field, PositiveFloat
 
-from pilot.api.sheets import sheet_path
+from pilot.api.sheets import known_by_name, sheet_path
 from pilot.api.wire import Body, Text
 from pilot.client.asynchronous import AsyncPilot
 from pilot.client.engine import resumable
-from pilot.client.options import MAX_TASK_LENGTH, checked_task, run_options
+from pilot.client.options import MAX_TASK_LENGTH, RunArguments, RunOptions, checked_task, run_options
+from pilot.client.rows import plan_for_playbook, plan_for_task
 from pilot.core.result import RunResult
 from pilot.core.settings import Approval
 from pilot.playbooks.actions_of_steps import values_for
+from pilot.playbooks.library import Book
 from pilot.playbooks.model import Playbook
 from pilot.storage.runs import RunStore, new_run_id
 
@@ -46,6 +48,7 @@ class Options(Body):
     """The id of an uploaded sheet, for a run with each of its rows."""
     key: Text | None = None
     again: bool = False
+    ignore: list[Text] = Field(default_factory=list)
 
 
 class TaskRequest(Options):
@@ -71,13 +74,16 @@ class Order:
 
 
 def for_task(request: TaskRequest, home: Path) -> Order:
-    task, (pilot, run) = checked_task(request.instruction), _arguments(request, home)
+    task = checked_task(request.instruction)
+    pilot, run = _arguments(request, home, lambda options: plan_for_task(task, options))
     return Order(run["run_id"], task, None, pilot, lambda it: it.run(task, replay=request.replay, **run))
 
 
 def for_playbook(playbook: Playbook, request: PlaybookRequest, home: Path) -> Order:
     values_for(playbook, request.values, complete=request.sheet is None)
-    name, (pilot, run) = playbook.name, _arguments(request, home)
+    given = {"values": request.values, "check": request.check or playbook.check}
+    pilot, run = _arguments(request, home, lambda it: plan_for_playbook(Book(playbook), it.model_copy(update=given)))
+    name = playbook.name
 
     def work(it: AsyncPilot) -> Awaitable[RunResult]:
         return it.run_playbook(name, request.values, use_model=request.use_model, **run)
@@ -96,10 +102,16 @@ def for_resuming(store: RunStore, run_id: str, answer: str | None) -> Order:
     return Order(run_id, started.task, started.playbook, pilot, lambda it: it.resume(run_id, answer=answer))
 
 
-def _arguments(request: Options, home: Path) -> tuple[dict[str, Any], dict[str, Any]]:
+def _arguments(
+    request: Options, home: Path, plan_rows: Callable[[RunOptions], object]
+) -> tuple[dict[str, Any], dict[str, Any]]:
     """Those of the Pilot, and those of its run. A mistake that shows without a desktop is raised here."""
     rows = sheet_path(home, request.sheet) if request.sheet is not None else None
-    run_options(request.check, request.verify, {"rows": rows, "key": request.key, "again": request.again})
-    of_run = {"check", "verify", "max_steps", "max_cost", "timeout", "key", "again"}
+    of_rows = RunArguments(rows=rows, key=request.key, again=request.again, ignore=request.ignore)
+    options = run_options(request.check, request.verify, of_rows)
+    if rows:
+        with known_by_name(rows):
+            plan_rows(options)
+    of_run = {"check", "verify", "max_steps", "max_cost", "timeout", "key", "again", "ignore"}
     pilot = request.model_dump(include=Options.model_fields.keys() - of_run - {"sheet"})
     return pilot, request.model_dump(include=of_run) | {"rows": rows, "run_id": new_run_id()}

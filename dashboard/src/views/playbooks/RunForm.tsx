@@ -4,10 +4,11 @@ import { useState } from "react";
 import { useLocation } from "wouter";
 import { api, content, type Schemas } from "../../api/client";
 import { Field, Form } from "../../components/forms";
-import { Segments, Table } from "../../components/layout";
+import { Segments } from "../../components/layout";
 import { optionsIn, RunOptions } from "../../components/RunOptions";
 import { counted } from "../../format";
 import { linkTo } from "../../selection";
+import { ignoredIn, SheetPicker, useUpload } from "./SheetPicker";
 
 const MODES = ["Once", "For each row"] as const;
 
@@ -16,25 +17,20 @@ export function RunForm({ page: { name, parameters } }: { page: Schemas["Playboo
   const [mode, setMode] = useState<(typeof MODES)[number]>("Once");
   const inputs = Object.entries(parameters).filter(([, it]) => !it.secret);
   const secrets = Object.keys(parameters).filter((key) => parameters[key]?.secret);
-  const upload = useMutation({
-    mutationFn: (file: File) => {
-      const params = { query: { name: file.name, playbook: name } };
-      const headers = { "Content-Type": "application/octet-stream" };
-      return content(api.POST("/api/sheets", { params, headers, body: "", bodySerializer: () => file }));
-    },
-  });
+  const upload = useUpload(name);
   const sheet = mode === "Once" ? undefined : upload.data;
   const run = useMutation({
     mutationFn: (field: (name: string) => string) => {
       const values = mode === "Once" ? Object.fromEntries(inputs.map(([key]) => [key, field(`value:${key}`)])) : {};
-      const body = { ...optionsIn(field), values, sheet: sheet?.id, use_model: field("repair") !== "" };
+      const rows = { sheet: sheet?.id, ignore: ignoredIn(sheet, field) };
+      const body = { ...optionsIn(field), ...rows, values, use_model: field("repair") !== "" };
       return content(api.POST("/api/playbooks/{name}/runs", { params: { path: { name } }, body }));
     },
     onSuccess: (task) => navigate(linkTo("trace", task.task_id)),
   });
 
   return (
-    <Form onSubmit={run.mutate} error={(mode !== "Once" && upload.error) || run.error}>
+    <Form onSubmit={run.mutate} error={run.error}>
       {inputs.length > 0 && <Segments label="How often" options={MODES} value={mode} onChange={setMode} />}
       {mode === "Once" ? (
         inputs.map(([key, it]) => (
@@ -49,14 +45,7 @@ export function RunForm({ page: { name, parameters } }: { page: Schemas["Playboo
         ))
       ) : (
         <>
-          <Field label="Sheet" hint={`With the columns ${inputs.map(([key]) => key).join(", ")}`}>
-            <input
-              type="file"
-              accept=".csv,.tsv,.xlsx,.xlsm,.json"
-              onChange={({ target }) => (target.files?.[0] ? upload.mutate(target.files[0]) : upload.reset())}
-            />
-          </Field>
-          {sheet && <Preview sheet={sheet} />}
+          <SheetPicker columns={inputs.map(([key]) => key)} upload={upload} />
           <label className="row nowrap">
             <input type="checkbox" name="again" /> Also do rows that were finished before
           </label>
@@ -67,25 +56,9 @@ export function RunForm({ page: { name, parameters } }: { page: Schemas["Playboo
         <input type="checkbox" name="repair" defaultChecked /> Let a model repair a broken step
       </label>
       <RunOptions />
-      <button className="primary" disabled={run.isPending || (mode !== "Once" && !sheet)}>
+      <button className="primary" disabled={run.isPending || (mode !== "Once" && !sheet?.rows)}>
         <Play /> {sheet ? `Run ${counted(sheet.rows, "row")}` : "Run"}
       </button>
     </Form>
-  );
-}
-
-function Preview({ sheet }: { sheet: Schemas["UploadedSheet"] }) {
-  return (
-    <div className="preview" tabIndex={0} role="group" aria-label={`The first rows of ${sheet.name}`}>
-      <Table headings={sheet.columns.map((column) => ` ${column}`)}>
-        {sheet.preview.map((row, index) => (
-          <tr key={index}>
-            {row.map((cell, index) => (
-              <td key={index}>{cell}</td>
-            ))}
-          </tr>
-        ))}
-      </Table>
-    </div>
   );
 }

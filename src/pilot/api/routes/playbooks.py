@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query, Request
@@ -71,7 +72,8 @@ async def run_playbook(name: str, request: orders.PlaybookRequest, service: TheS
     """Queue a replay. `GET /api/tasks?playbook=NAME` lists the earlier ones."""
     with Library(service.home) as library:
         playbook = parsed(versions_of(library, name)[-1])
-    return await current(service, service.submit(orders.for_playbook(playbook, request, service.home)).id)
+    order = await asyncio.to_thread(orders.for_playbook, playbook, request, service.home)
+    return await current(service, service.submit(order).id)
 
 
 async def _raw_body(request: Request) -> bytes:
@@ -88,5 +90,5 @@ def upload_sheet(
 ) -> UploadedSheet:
     """A CSV, XLSX or JSON file of rows. Give its `id` as the `sheet` of a task or a replay."""
     with Library(service.home) as library:
-        wanted = parsed(versions_of(library, playbook)[-1]).inputs if playbook else []
-    return keep_sheet(service.home, name, data, wanted)
+        latest = parsed(versions_of(library, playbook)[-1]) if playbook else None
+    return keep_sheet(service.home, name, data, latest)

@@ -48,7 +48,8 @@ class Resumption(Body):
 @router.post("")
 async def submit_task(request: orders.TaskRequest, service: TheService) -> Task:
     """Queue a task. What keeps it from starting later is told by its `status` and `reason`."""
-    return await current(service, service.submit(orders.for_task(request, service.home)).id)
+    order = await asyncio.to_thread(orders.for_task, request, service.home)
+    return await current(service, service.submit(order).id)
 
 
 @router.get("")
