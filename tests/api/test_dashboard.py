@@ -155,6 +155,8 @@ async def test_the_trace_is_scrubbed_by_keyboard_and_shows_markers_and_marks(pag
     await expect(page.locator(".mark").first).to_be_visible()
     await page.get_by_role("slider", name="Timeline").press("ArrowRight")
     await expect(page.locator(".step[aria-current=true]")).to_contain_text("Ada Lovelace")
+    await button(page, "Show the screen: Step 1").click()
+    await expect(page.locator(".step[aria-current=true]")).to_contain_text("New order")
 
 
 async def test_task_and_cascade_show_the_runs_evidence_and_figures(page, desk):
@@ -193,10 +195,11 @@ async def test_a_run_is_saved_as_a_playbook_and_replayed_from_a_form_and_from_a_
     await button(page, "Run").click()
     await order_is_taken(desk, "Alan Turing", "PO-3")
 
-    (sheet := tmp_path / "orders.csv").write_bytes("\ufeffCustomer,Reference\r\nKurt Gödel,PO-4\r\n".encode())
+    (sheet := tmp_path / "orders.csv").write_bytes("\ufeffCustomer,Reference,Notes\r\nKurt Gödel,PO-4,\r\n".encode())
     await visit(page, "Playbooks")
     await button(page, "For each row").click()
     await page.get_by_label("Sheet").set_input_files(sheet)
+    await page.get_by_label("Ignore “Notes”").check()
     await button(page, "Run 1 row").click()
     await order_is_taken(desk, "Kurt Gödel", "PO-4")
     await has_status(page, "succeeded")
@@ -248,6 +251,14 @@ async def test_settings_refuse_a_bad_value_and_save_a_good_one(page):
     await steps.press("Enter")
     await expect(page.get_by_text("Saved", exact=True)).to_be_visible()
     assert load_settings().agent.max_steps == 7
+
+
+async def test_on_a_phone_every_view_can_be_reached_and_a_setting_can_be_read(page):
+    await page.set_viewport_size({"width": 360, "height": 740})
+    for link in await page.get_by_role("navigation", name="Views").get_by_role("link").all():
+        await expect(link).to_be_in_viewport(ratio=0.99, timeout=5000)
+    assert (await page.locator(".setting > div").first.bounding_box())["width"] > 250
+    await page.set_viewport_size({"width": 1440, "height": 900})
 
 
 async def test_the_api_docs_load_with_nothing_from_another_site(page, desk):

@@ -23,7 +23,7 @@ export function Question({ task }: { task: Task }) {
       <Form key={question?.id} onSubmit={(field) => answer.mutate(field("answer") || "no")} error={answer.error}>
         <div role="alert">
           <h2>{title}</h2>
-          <p className="text">{isApproval ? text.replace(/\s*\(yes\/no\)$/, "") : text}</p>
+          {isApproval ? <Request text={text} /> : <p className="text">{text}</p>}
         </div>
         {isApproval ? (
           <div className="row">
@@ -42,5 +42,17 @@ export function Question({ task }: { task: Task }) {
         )}
       </Form>
     </section>
+  );
+}
+
+/** The action is set apart, so that what is being allowed can be read character by character. */
+function Request({ text }: { text: string }) {
+  const [, action, risk] = /^Allow (.*)\? (It .*) \(yes\/no\)$/s.exec(text) ?? [];
+  if (!action) return <p className="text">{text}</p>;
+  return (
+    <>
+      <p className="quiet">{risk}</p>
+      <pre tabIndex={0}>{action}</pre>
+    </>
   );
 }

@@ -31,9 +31,9 @@ export function TaskHeader({ task, children }: { task: Task; children?: ReactNod
       )}
       {task.is_live && (
         <button className="danger-text" onClick={() => command.mutate("cancel")}>
-          <Square /> Stop{" "}
+          <Square /> Stop
         </button>
-      )}{" "}
+      )}
       {children}
     </>
   );

@@ -1,6 +1,6 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { MessageSquare, SendHorizontal } from "lucide-react";
-import { useEffect, useRef, useState } from "react";
+import { useState } from "react";
 import { Link } from "wouter";
 import { api, content, ofTask, type RunEvent, type Task } from "../../api/client";
 import { Form } from "../../components/forms";
@@ -8,6 +8,7 @@ import { PageHeader } from "../../components/layout";
 import { Question } from "../../components/Question";
 import { Empty, Loaded } from "../../components/states";
 import { TaskHeader } from "../../components/TaskHeader";
+import { useFollowing } from "../../components/useFollowing";
 import { useSelection } from "../../selection";
 import { entriesOf } from "./entries";
 import "./chat.css";
@@ -41,24 +42,13 @@ function Chat({ task, events }: { task: Task; events: RunEvent[] }) {
     queryFn: () => content(api.GET("/api/tasks/{task_id}/messages", ofTask(task.task_id))),
   });
   const entries = entriesOf(events, messages.data?.filter((it) => it.id !== task.question?.id) ?? []);
-  const log = useRef<HTMLDivElement>(null);
-  const isFollowing = useRef(true);
-  useEffect(() => {
-    if (isFollowing.current) log.current?.scrollTo({ top: log.current.scrollHeight });
-  }, [entries.length, task.question?.id]);
+  const log = useFollowing();
 
   return (
     <>
       <TaskHeader task={task} />
       <section className="card chat" aria-label="Conversation">
-        <div
-          ref={log}
-          role="log"
-          tabIndex={0}
-          onScroll={({ currentTarget: it }) =>
-            (isFollowing.current = it.scrollHeight - it.scrollTop < it.clientHeight + 80)
-          }
-        >
+        <div ref={log} role="log" tabIndex={0}>
           {entries.length === 0 && <Empty icon={MessageSquare} title={task.reason || "Nothing has been said yet"} />}
           {entries.map(({ from, text, caption, actions }, index) => (
             <article key={index} className={`entry from-${from}`}>

@@ -8,6 +8,7 @@ import { Pill, Table } from "../../components/layout";
 import { Empty, Loaded } from "../../components/states";
 import { counted, percent, when } from "../../format";
 import { linkTo } from "../../selection";
+import "./memory.css";
 
 const LIMIT = 100;
 
@@ -38,7 +39,13 @@ function Remembered<T>({ name, search, read, empty: [icon, explanation], heading
     <Loaded query={query}>
       {(items) => (
         <>
-          {items.length === 0 ? nothing : <Table headings={[...headings, ""]}>{items.map(cells)}</Table>}
+          {items.length === 0 ? (
+            nothing
+          ) : (
+            <div className="remembered">
+              <Table headings={[...headings, ""]}>{items.map(cells)}</Table>
+            </div>
+          )}
           {items.length === LIMIT && (
             <p className="padded quiet">These are the first {LIMIT}. Search to find others.</p>
           )}

@@ -30,15 +30,19 @@ export function TaskDetail({ task, events }: { task: Task; events: RunEvent[] })
       <Card title="Outcome" aside={<Tools task={task} />}>
         <div className="stack">
           {task.summary && <p className="text">{task.summary}</p>}
-          <p className={`callout text ${toneOf(task.status)}`}>
-            {task.reason || (task.status === "queued" ? "It is waiting for its turn." : "It is under way.")}
-          </p>
+          <p className={`callout text ${toneOf(task.status)}`}>{task.reason || progressOf(task)}</p>
           <Facts task={task} />
         </div>
       </Card>
       {task.row_count ? <Rows task={task} /> : <Evidence events={events} isOver={isOver(task)} />}
     </>
   );
+}
+
+function progressOf({ status, question }: Task) {
+  if (status === "queued") return "It is waiting for its turn.";
+  if (status === "paused") return question ? "It is waiting for your answer." : "It is paused.";
+  return "It is under way.";
 }
 
 function Facts({ task }: { task: Task }) {

@@ -38,12 +38,12 @@ export function Overlay({ runId, screenshot: { observation, size }, actions, sho
   );
 }
 
-function Marker({ deed: { number, boxes, points } }: { deed: Deed }) {
+function Marker({ deed: { number, boxes, points, outcome } }: { deed: Deed }) {
   // The number sits on a corner, where it hides no caption.
   const [x = 0, y = 0, width = 0] = boxes[0] ?? points[0] ?? [];
   if (points.length === 0) return null;
   return (
-    <g className="marker">
+    <g className={outcome ? "marker done" : "marker"}>
       {boxes.map((box, index) => (
         <rect key={index} {...rectangle(box)} rx={4} />
       ))}

@@ -6,6 +6,7 @@ import { Empty, Problem } from "../../components/states";
 import { isOver } from "../../format";
 import { useScreen } from "../../screen/useScreen";
 import { TakeoverButton, Viewer } from "../../screen/Viewer";
+import { Filmstrip } from "./Filmstrip";
 import { type Frame, nameOf } from "./frames";
 import { Overlay } from "./Overlay";
 import { type Scrubbing, Timeline } from "./Timeline";
@@ -52,6 +53,7 @@ export function Stage({ task, runId, live, frames, position, onMove }: Props) {
         )}
       </div>
       {frames.length > 0 && <Timeline frames={frames} position={position} onMove={onMove} hasLive={!!live} />}
+      <Filmstrip frames={frames} position={position} onMove={onMove} />
     </section>
   );
 }

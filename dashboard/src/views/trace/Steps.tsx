@@ -1,9 +1,10 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import { Footprints } from "lucide-react";
-import { useEffect, useRef } from "react";
+import { useEffect } from "react";
 import type { Schemas, Task } from "../../api/client";
 import { Pill } from "../../components/layout";
 import { Empty, Loaded } from "../../components/states";
+import { useFollowing } from "../../components/useFollowing";
 import { dollars, duration, isOver, spaced, toneOf } from "../../format";
 import { type Deed, nameOf, type Step } from "./frames";
 import type { Scrubbing } from "./Timeline";
@@ -16,11 +17,12 @@ export function Steps({
   onMove,
 }: Scrubbing & { task: Task; trace: UseQueryResult<Schemas["Trace"]> }) {
   const current = position === "live" ? null : frames[position]?.step;
-  const list = useRef<HTMLDivElement>(null);
+  const list = useFollowing(!current);
+  const index = current && trace.data?.steps.indexOf(current);
   useEffect(() => {
     const shown = list.current?.querySelector<HTMLElement>("[aria-current=true]");
-    list.current?.scrollTo({ top: shown ? shown.offsetTop - 80 : list.current.scrollHeight });
-  }, [current, frames.length, task.status]);
+    if (shown) list.current?.scrollTo({ top: shown.offsetTop - 80 });
+  }, [list, index]);
 
   const nothing = <Empty icon={Footprints} title={isOver(task) ? "No step was taken" : "No step yet"} />;
   const listed = ({ steps }: Schemas["Trace"]) =>
@@ -36,7 +38,7 @@ export function Steps({
                 {duration(step.seconds)} {step.cost_usd ? ` · ${dollars(step.cost_usd)}` : ""}
               </small>
             </button>
-            <StepBody step={step} isOver={isOver(task)} />
+            <StepBody step={step} isOver={isOver(task) || index < steps.length - 1} />
           </li>
         ))}
       </ol>
@@ -55,20 +57,20 @@ export function Steps({
 }
 
 function StepBody({ step, isOver }: { step: Step; isOver: boolean }) {
+  const deeds = step.scenes.flatMap((it) => it.actions);
+  const isCutShort = isOver || deeds.some((it) => toneOf(it.outcome ?? "") === "bad");
   return (
     <>
       {step.thought && <p className="text">{step.thought}</p>}
-      {step.scenes
-        .flatMap((it) => it.actions)
-        .map((deed) => (
-          <Action key={deed.number} deed={deed} isOver={isOver} />
-        ))}
+      {deeds.map((deed) => (
+        <Action key={deed.number} deed={deed} isOver={isOver} />
+      ))}
       {step.not_run.map((text, index) => (
         <div key={index} className="deed quiet">
           <b />
           <code>{text}</code>
           <small>
-            <Pill word={isOver ? "not_run" : "pending"} />
+            <Pill word={isCutShort ? "not_run" : "pending"} />
           </small>
         </div>
       ))}

@@ -1,5 +1,5 @@
 import { skipToken, useQuery } from "@tanstack/react-query";
-import { MonitorPlay, Plus } from "lucide-react";
+import { CircleAlert, MonitorPlay, Plus } from "lucide-react";
 import { useState } from "react";
 import { Link, useSearchParams } from "wouter";
 import { api, content, ofTask, type Task } from "../../api/client";
@@ -55,7 +55,6 @@ function Idle() {
           </div>
         )}
         <div className="scrolls">
-          {" "}
           <Card title="New task">
             <NewTask />
           </Card>
@@ -93,10 +92,18 @@ function Traced({ task }: { task: Task }) {
         )}
       </TaskHeader>
       <Question task={task} />
-      <div className="trace">
-        <Stage task={task} runId={runId} live={live} frames={frames} position={position} onMove={setMoved} />
-        <Steps task={task} trace={trace} frames={frames} position={position} onMove={setMoved} />
-      </div>
+      {isOver(task) && !task.model && position !== "live" ? (
+        <div className="card">
+          <Empty icon={CircleAlert} title="This task never started">
+            <p className="text">{task.reason}</p>
+          </Empty>
+        </div>
+      ) : (
+        <div className="trace">
+          <Stage task={task} runId={runId} live={live} frames={frames} position={position} onMove={setMoved} />
+          <Steps task={task} trace={trace} frames={frames} position={position} onMove={setMoved} />
+        </div>
+      )}
     </>
   );
 }
