@@ -88,3 +88,10 @@ async def test_a_sheet_that_does_not_fit_is_refused_at_once_and_a_column_can_be_
     assert (unused, refused.status_code) == (["Notes"], 400)
     _, taken = await replay(noted, ignore=unused)
     assert "never-started" in (await server.api.ended(taken.json()["task_id"]))["reason"]
+
+
+async def test_a_body_that_cannot_be_used_is_told_its_fix(server):
+    form = await server.api.post("/api/tasks", data={"instruction": "Do it"})
+    assert "Content-Type: application/json" in form.json()["detail"]
+    misspelt = await server.api.post("/api/tasks", json={"task": "Do it"})
+    assert misspelt.json()["detail"] == "instruction: Field required. There is no field task. /docs lists the fields."

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import json
 import re
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Mapping
 from typing import Annotated, Any
 
 from fastapi import FastAPI, Request
@@ -72,8 +72,18 @@ def explain_errors(app: FastAPI) -> None:
     @app.exception_handler(RequestValidationError)
     async def invalid(_: Request, error: RequestValidationError) -> AsciiJSON:
         # FastAPI's own reply repeats the input, which may be a key.
-        faults = ((".".join(map(str, it["loc"])), it["msg"].removeprefix("Value error, ")) for it in error.errors()[:5])
-        return problem(422, " ".join(f"{place[:80]}: {fault}." for place, fault in faults))
+        return problem(422, " ".join(map(_explained, error.errors()[:5])))
+
+
+def _explained(fault: Mapping[str, Any]) -> str:
+    place = ".".join(map(str, fault["loc"][1:]))[:80]
+    if fault["type"] == "json_invalid":
+        return f"The body is not valid JSON, from character {place}."
+    if not place:
+        return "The body must be a JSON object, sent with Content-Type: application/json, as by curl --json."
+    if fault["type"] == "extra_forbidden":
+        return f"There is no field {place}. /docs lists the fields."
+    return f"{place}: {fault['msg'].removeprefix('Value error, ')}."
 
 
 async def until_one_ends(*jobs: Coroutine[Any, Any, object]) -> None:
