@@ -3,7 +3,7 @@
 export type Tone = "good" | "bad" | "doubt" | "busy" | "neutral";
 
 const TONES: [Tone, string[]][] = [
-  ["good", ["succeeded", "confirmed", "passed"]],
+  ["good", ["succeeded", "confirmed", "passed", "live"]],
   ["bad", ["failed", "infeasible", "stuck", "out_of_budget", "error", "refused", "rejected"]],
   ["doubt", ["unverified", "halted", "stopped", "no_effect", "in_doubt", "undecided", "paused", "waiting"]],
   ["busy", ["running", "pausing", "changed"]],

@@ -11,6 +11,7 @@ import {
 } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import { Link, useLocation } from "wouter";
+import { queryClient } from "../api/client";
 import { useServerState } from "../api/queries";
 import logo from "../logo.svg";
 import { linkTo, useSelection } from "../selection";
@@ -38,6 +39,11 @@ export function Shell({ children }: { children: ReactNode }) {
   useEffect(() => {
     document.title = `${asking.length ? `(${asking.length}) ` : ""}${current} · Pilot`;
   }, [current, asking.length]);
+
+  useEffect(() => {
+    // What failed to load while the server was away is fetched when it is back.
+    if (state.isError) return () => void queryClient.invalidateQueries();
+  }, [state.isError]);
 
   return (
     <div className="shell">

@@ -9,6 +9,7 @@ import { PageHeader, Pill } from "./layout";
 import { Problem } from "./states";
 
 export const statusOf = (task: Task) => (task.question ? "waiting" : task.is_pausing ? "pausing" : task.status);
+export const rowsSettled = (task: Task) => task.rows.filter((row) => row.run_id).length;
 
 export function TaskHeader({ task, children }: { task: Task; children?: ReactNode }) {
   const command = useMutation({
@@ -43,6 +44,7 @@ export function TaskHeader({ task, children }: { task: Task; children?: ReactNod
         <span role="status" aria-label="Status">
           <Pill word={statusOf(task)} />
         </span>
+        {!!task.row_count && <span>{`${rowsSettled(task)} of ${counted(task.row_count, "row")}`}</span>}
         <span>{counted(task.steps, "step")}</span>
         <span>{duration(task.seconds)}</span>
         <span>{task.cost_usd === null ? "Cost unknown" : dollars(task.cost_usd)}</span>

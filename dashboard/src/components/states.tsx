@@ -26,11 +26,29 @@ export function Loading() {
   );
 }
 
+/** The server's words, in which a line must not break inside a flag. */
+export function Advice({ text }: { text: string }) {
+  const parts = text.split(/(?<=\s)(--[a-z-]{1,24})/);
+  return (
+    <span>
+      {parts.map((part, index) =>
+        index % 2 ? (
+          <code key={index} className="flag">
+            {part}
+          </code>
+        ) : (
+          part
+        ),
+      )}
+    </span>
+  );
+}
+
 export function Problem({ error }: { error: Error | null | undefined }) {
   if (!error) return null;
   return (
     <p className="callout bad" role="alert">
-      <CircleAlert /> <span>{error.message}</span>
+      <CircleAlert /> <Advice text={error.message} />
     </p>
   );
 }

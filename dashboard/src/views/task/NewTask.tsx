@@ -5,6 +5,7 @@ import { api, content, type Schemas } from "../../api/client";
 import { useServerState } from "../../api/queries";
 import { Form } from "../../components/forms";
 import { optionsIn, RunOptions } from "../../components/RunOptions";
+import { Advice } from "../../components/states";
 import { linkTo } from "../../selection";
 
 export function NewTask() {
@@ -20,7 +21,7 @@ export function NewTask() {
       <RunOptions />
       {problem && (
         <p className="callout doubt">
-          <KeyRound /> <span>{problem}</span>
+          <KeyRound /> <Advice text={problem} />
         </p>
       )}
       <button className="primary" disabled={submit.isPending}>

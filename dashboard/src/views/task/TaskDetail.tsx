@@ -5,6 +5,7 @@ import { api, content, ofTask, type RunEvent, type Task } from "../../api/client
 import { RemoveButton } from "../../components/forms";
 import { Card, Pill, Stats, Table } from "../../components/layout";
 import { Problem } from "../../components/states";
+import { rowsSettled } from "../../components/TaskHeader";
 import { counted, dollars, duration, isOver, toneOf, valueText } from "../../format";
 import { linkTo } from "../../selection";
 import { Evidence } from "./Evidence";
@@ -109,9 +110,8 @@ function Tools({ task }: { task: Task }) {
 }
 
 function Rows({ task }: { task: Task }) {
-  const settled = task.rows.filter((row) => row.run_id).length;
   return (
-    <Card title="Rows" aside={<span className="quiet">{`${settled} of ${task.row_count}`}</span>} flush>
+    <Card title="Rows" aside={<span className="quiet">{`${rowsSettled(task)} of ${task.row_count}`}</span>} flush>
       <Table headings={["Row", "Status", "Reason", "#Time"]}>
         {task.rows.map((row) => (
           <tr key={row.row}>

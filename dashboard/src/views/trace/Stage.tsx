@@ -2,6 +2,7 @@ import { Hourglass, ImageOff, ScanSearch } from "lucide-react";
 import { useState } from "react";
 import type { Task } from "../../api/client";
 import { useImage } from "../../api/queries";
+import { Pill } from "../../components/layout";
 import { Empty, Problem } from "../../components/states";
 import { isOver } from "../../format";
 import { useScreen } from "../../screen/useScreen";
@@ -31,7 +32,13 @@ export function Stage({ task, runId, live, frames, position, onMove }: Props) {
     <section className="card screen-card" aria-label="Screen">
       <header className="toolbar">
         <span className="where">
-          {isLive ? <span className="pill good">live</span> : frame && nameOf(frame.step)}
+          {isLive ? (
+            <Pill word={screen.state === "connected" ? "live" : "connecting"} />
+          ) : frame ? (
+            nameOf(frame.step)
+          ) : (
+            "Screen"
+          )}
           {!isLive && frame?.isEarlier && frame.screenshot && <span className="quiet"> · an earlier screen</span>}
         </span>
         {frames.length > 0 && hasOverlay && (

@@ -1,4 +1,4 @@
-import { skipToken, useQuery } from "@tanstack/react-query";
+import { keepPreviousData, skipToken, useQuery } from "@tanstack/react-query";
 import { CircleAlert, MonitorPlay, Plus } from "lucide-react";
 import { useState } from "react";
 import { Link, useSearchParams } from "wouter";
@@ -7,7 +7,7 @@ import { useServerState } from "../../api/queries";
 import { useEvents } from "../../api/useEvents";
 import { Card, PageHeader } from "../../components/layout";
 import { Question } from "../../components/Question";
-import { Empty, Loaded, Loading } from "../../components/states";
+import { Advice, Empty, Loaded, Loading } from "../../components/states";
 import { TaskHeader } from "../../components/TaskHeader";
 import { isOver } from "../../format";
 import { useSelection } from "../../selection";
@@ -72,6 +72,8 @@ function Traced({ task }: { task: Task }) {
   const trace = useQuery({
     queryKey: ["task", runId, "trace"],
     queryFn: task.model ? () => content(api.GET("/api/tasks/{task_id}/trace", ofTask(runId))) : skipToken,
+    // A batch moves on to a new run every second or two.
+    placeholderData: keepPreviousData,
   });
   const [own, next] = [useDesktop(task), useDesktop()];
   const live = task.screen ?? (isChosen ? own : (next ?? own));
@@ -95,12 +97,21 @@ function Traced({ task }: { task: Task }) {
       {isOver(task) && !task.model && position !== "live" ? (
         <div className="card">
           <Empty icon={CircleAlert} title="This task never started">
-            <p className="text">{task.reason}</p>
+            <p className="text">
+              <Advice text={task.reason} />
+            </p>
           </Empty>
         </div>
       ) : (
         <div className="trace">
-          <Stage task={task} runId={runId} live={live} frames={frames} position={position} onMove={setMoved} />
+          <Stage
+            task={task}
+            runId={trace.isPlaceholderData ? undefined : runId}
+            live={live}
+            frames={frames}
+            position={position}
+            onMove={setMoved}
+          />
           <Steps task={task} trace={trace} frames={frames} position={position} onMove={setMoved} />
         </div>
       )}
