@@ -89,7 +89,7 @@ def _fit(wanted: Words, element: Element, snapshot: Snapshot) -> Fit | None:
     role_words = _ANY_ROLE if element.source == "ocr" else _ROLE_WORDS.get(element.role, frozenset({element.role}))
     window = snapshot.window(element.window)
     fits = []
-    for caption in _captions(element):
+    for caption in _captions(element, snapshot):
         start = _position(caption, wanted)
         if start is None:
             continue
@@ -102,6 +102,8 @@ def _fit(wanted: Words, element: Element, snapshot: Snapshot) -> Fit | None:
         if any(word in role_words and after in ("in", "inside", "within") for word, after in pairwise(wanted[:start])):
             continue
         after = wanted[start + len(caption) :]
+        if _is_about_another(wanted, start, place):
+            continue
         # In "Log in" and "Close tab" the last word belongs to another caption, and names no place.
         if after and after[-1] in _PREPOSITIONS:
             continue
@@ -109,7 +111,8 @@ def _fit(wanted: Words, element: Element, snapshot: Snapshot) -> Fit | None:
             continue
         fits.append((
             bool(caption),
-            names_role and element.source != "ocr",
+            # "The Document menu" is that menu before it is a list that happens to show Document.
+            names_role and element.source != "ocr" and (bool(element.caption) or "menu" not in rest),
             -start if place else 0,
             len(caption),
             caption != ("search",) or caption == _words(element.caption),
@@ -120,7 +123,13 @@ def _fit(wanted: Words, element: Element, snapshot: Snapshot) -> Fit | None:
     return max(fits, default=None)
 
 
-def _captions(element: Element) -> set[Words]:
+def _is_about_another(wanted: Words, start: int, place: list[str]) -> bool:
+    """So "Open in the Osaka row" is not Osaka, and "go to the next page" is not Go."""
+    is_a_landmark = any(word in place and after in _PREPOSITIONS for word, after in pairwise(wanted[:start]))
+    return is_a_landmark or ("next" in place and ("next", "to") not in pairwise(wanted))
+
+
+def _captions(element: Element, snapshot: Snapshot) -> set[Words]:
     """The ways to call it. The empty one stands for its role alone."""
     texts = [element.name, element.description, "" if element.role == "cell" else element.label]
     if is_sheet_cell(element) or (element.role == "combobox" and not element.caption):
@@ -130,10 +139,15 @@ def _captions(element: Element) -> set[Words]:
         re.sub(r"\s*(\((ctrl|alt|shift|f\d|required|optional)[^)]*\)|\*)\s*:?$", "", it, flags=re.I) for it in texts
     ]
     captions = {_words(text) for text in texts}
-    if element.role in FIELD_ROLES:
+    if element.role in FIELD_ROLES and not _is_the_browsers(element, snapshot):
         # "The search box" for a field whose placeholder is "Search products".
         captions |= {words[:1] for words in captions if words[:1] == ("search",)}
     return captions - {()} if element.source == "ocr" else captions | {()}
+
+
+def _is_the_browsers(element: Element, snapshot: Snapshot) -> bool:
+    pages = [it.box for it in snapshot.elements if it.role == "document"] if snapshot.url is not None else []
+    return bool(pages) and not any(it.contains(element.box.center) for it in pages)
 
 
 def _is_at(place: list[str], element: Element, snapshot: Snapshot, *, loosely: bool) -> bool:

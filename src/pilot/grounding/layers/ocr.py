@@ -47,4 +47,4 @@ class Ocr:
 
 
 def _asks_for_a_field(description: str) -> bool:
-    return any(lexicon().kinds_of(it) & FIELD_ROLES for it in words_of(description))
+    return any(lexicon().kinds_of(it) & FIELD_ROLES or it.stem == "list" for it in words_of(description))
