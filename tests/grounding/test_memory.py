@@ -145,3 +145,41 @@ async def test_a_damaged_store_costs_only_the_saving(tmp_path, caplog):
     cascade = cascade_of(Settings(), MEMORY_LAYERS, None, EventStream(), memory=memory)
     assert await ask(cascade, "the ring", drawn({(100, 100): RING})) is None
     assert "damaged" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("taught", "asked"),
+    [
+        ("the magic wand", "fuzzy select tool"),
+        ("the heart icon", "the favourites button with a heart"),
+        ("the layer opacity slider", "the opacity of the layer"),
+        ("the slider for opacity", "the opacity slider"),
+        ("the eye next to the sky layer", "visibility toggle of the sky layer"),
+        ("the refresh brushes button", "the circular arrow below the brushes"),
+    ],
+)
+async def test_its_gist_in_other_words_recalls_it(cascade, in_tree, taught, asked):
+    seen = drawn({(100, 100): RING, (200, 100): SQUARE}, in_tree=in_tree)
+    teach(cascade, taught, (100, 100), seen)
+    assert await ask(cascade, asked, seen) == ("cache", 100, 100)
+
+
+@pytest.mark.parametrize(
+    ("taught", "asked"),
+    [
+        ("the zoom in icon", "the zoom out icon"),
+        ("the magnifier", "the search icon"),
+        ("the heart icon", "the star icon"),
+        ("the clone tool", "the paintbrush"),
+        ("the print dropdown", "the printer"),
+        ("the volume slider", "the volume button"),
+        ("the layer opacity slider", "the brush opacity slider"),
+        ("the ring in the square", "the square in the ring"),
+        ("the icon next to the bell", "the bell"),
+        ("the eye next to the bell", "the bell next to the eye"),
+    ],
+)
+async def test_shared_words_with_another_gist_do_not_recall_it(cascade, taught, asked):
+    seen = drawn({(100, 100): RING}, in_tree=False)
+    teach(cascade, taught, (100, 100), seen)
+    assert await ask(cascade, asked, seen) is None

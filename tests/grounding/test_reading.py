@@ -145,3 +145,89 @@ def test_a_place_that_cannot_be_checked_does_not_choose_between_namesakes():
 
 def test_a_caption_that_says_where_is_not_the_target():
     assert find_described("the cell in column D", screen(element("text", "D", source="ocr"))).found == ()
+
+
+FORM = screen(
+    *(icon(name, 40 * at) for at, name in enumerate(["Copy", "Print", "Column", "Font Color", "Borders", "★"])),
+    icon("New Tab", 240, description="Create new tab for this folder"),
+    icon("", 280, description="Add a mask and apply it to the whole picture", handle="mask"),
+    icon("Delete", 320),
+    *(element("tab", name, x=100 * at, y=0) for at, name in enumerate(["General", "Privacy", "Sync"])),
+    element("checkbox", "Gift wrap", y=100, states=("checked",)),
+    element("combobox", "Time zone", y=130),
+    element("combobox", "Country", y=160),
+    element("textbox", "Voucher", x=0, y=190, width=100),
+    element("button", "Apply", x=105, y=190),
+    element("button", "Archive", y=220),
+    element("link", "Settings", y=250),
+    element("text", "Margin:", x=0, y=280, width=50),
+    element("button", x=55, y=280, handle="margin"),
+    element("heading", "Lamp", y=320),
+    element("text", "£22.00", y=350),
+    element("listitem", "budget.csv", y=380),
+    element("text", "7 words, 35 characters", y=410),
+    element("text", "Dear Ada, hello", y=440),
+    element("link", "3", y=470),
+)
+
+
+@pytest.mark.parametrize(
+    ("description", "expected"),
+    [
+        ("switch to Privacy", "Privacy"),
+        ("untick Gift wrap", "Gift wrap"),
+        ("the gift wrap setting", "Gift wrap"),
+        ("archive the selected messages", "Archive"),
+        ("the button that applies the voucher", "Apply"),
+        ("the text colour button", "Font Color"),
+        ("the borders dropdown", "Borders"),
+        ("the timezone selector", "Time zone"),
+        ("the star icon", "★"),
+        ("the new mask button", "mask"),
+        ("the margin dropdown", "margin"),
+        ("the price of the Lamp", "£22.00"),
+        ("the budget spreadsheet", "budget.csv"),
+        ("the word count", "7 words, 35 characters"),
+        ("the line starting with Dear Ada", "Dear Ada, hello"),
+        ("page three", "3"),
+        ("the last of the three tabs", "Sync"),
+    ],
+)
+def test_the_way_that_a_thing_is_put_does_not_hide_it(description, expected):
+    assert meant(description, FORM) == [expected]
+
+
+@pytest.mark.parametrize(
+    "description",
+    [
+        "tick Gift wrap", "the view settings link", "the archive message button", "the text button", "new print",
+        "the new folder button", "copy the formatting", "paste format", "print selection only", "delete the page",
+        "the cell in the column", "the column number", "the country code field", "the Apply dropdown",
+        "the price of the Floor lamp", "the budget image", "the line starting with Ada", "the last of the four tabs",
+    ],
+)  # fmt: skip
+def test_a_phrase_that_may_be_another_caption_finds_nothing(description):
+    assert meant(description, FORM) == []
+
+
+def test_a_real_list_comes_before_a_button_that_passes_for_one():
+    both = screen(icon("Styles", 0), element("combobox", "Paragraph style", y=100))
+    assert meant("the style dropdown", both) == ["Paragraph style"]
+
+
+def test_the_address_bar_is_not_the_pages_search_box():
+    bar = element("textbox", "Search or enter address", y=30, width=400)
+    page = screen(bar, element("document", y=100, width=1280, height=700), url="http://shop.test/")
+    assert find_described("the search field", page).found == ()
+    assert meant("the search field", page) == meant("the address field", page) == []
+    assert meant("the URL bar", page) == [bar.name]
+
+
+def test_a_caption_in_a_phrase_about_something_else_is_not_the_target():
+    page = screen(
+        element("button", "Go"),
+        element("cell", "Osaka", y=50, row="1"),
+        element("button", "Open", x=200, y=50, row="1"),
+    )
+    assert find_described("go to the next page", page).found == ()
+    assert find_described("Open in the Osaka row", page).one.name == "Open"

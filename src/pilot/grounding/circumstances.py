@@ -7,7 +7,7 @@ from collections import Counter
 
 from pilot.core.element import CONTAINER_ROLES, CONTROL_ROLES, Element, Snapshot, Window
 from pilot.core.geometry import Box
-from pilot.grounding.reading.naming import essence_of
+from pilot.grounding.reading.aliases import essence_of
 from pilot.grounding.reading.ordinals import ordinal_in
 from pilot.grounding.reading.relations import relations_in
 from pilot.grounding.reading.words import Words, lexicon, words_of

@@ -14,7 +14,7 @@ from pilot.core.geometry import Box, Point
 from pilot.core.picture import Picture
 from pilot.core.target import Target
 from pilot.grounding.circumstances import circumstances_of, digest_of, still_hold
-from pilot.grounding.reading.naming import essence_of, sense_of
+from pilot.grounding.reading.aliases import essence_of, gist_of, sense_of
 from pilot.grounding.reading.profiles import front_window
 from pilot.grounding.reading.words import words_of
 from pilot.perception.observation import Observation
@@ -70,7 +70,10 @@ class Thing:
 
 def wording_of(description: str) -> str:
     """Numbers and the order of words count, so "Smith 12" is never "Smith 123"."""
-    return " ".join(map(sense_of, essence_of(words_of(description))))
+    words = words_of(description)
+    essence, gist = essence_of(words), gist_of(words)
+    # Sightings are looked up by their first word, so that has to be one that every rewording keeps.
+    return " ".join(map(sense_of, essence if essence[:1] == gist[:1] else (*gist[:1], *essence)))
 
 
 def sighting_of(description: str, point: Point, seen: Observation, layer: str) -> Sighting | None:

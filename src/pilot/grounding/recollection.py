@@ -11,9 +11,9 @@ from pilot.core.element import Element
 from pilot.core.errors import PilotError
 from pilot.core.geometry import Box, Point
 from pilot.core.secrets import Secrets
-from pilot.grounding.reading.naming import essence_of
+from pilot.grounding.reading.aliases import gist_of, kinds_in, sense_of
 from pilot.grounding.reading.reader import read_described
-from pilot.grounding.reading.words import words_of
+from pilot.grounding.reading.words import lexicon, words_of
 from pilot.grounding.recognition import Scope, Thing, recognised, sighting_of, wording_of
 from pilot.grounding.search import Answer, Search
 from pilot.perception.observation import Observation
@@ -41,12 +41,14 @@ class Recollection:
         return []
 
     def on_screen(self, search: Search) -> list[Sighting]:
-        """The trusted sightings on this screen whose words are among the description's."""
-        words = set(wording_of(search.description).split())
+        """The trusted sightings on this screen whose gist is among the description's words."""
+        senses = {*map(sense_of, words_of(search.description))}
+        words = {it.split()[0] for it in senses - lexicon().filler} | {*wording_of(search.description).split()[:1]}
         with _forgiving():
             if scope := Scope.of(search.snapshot):
                 found = self._sightings().on_screen(scope.window.app, scope.site, scope.screen, sorted(words))
-                return [it for it in found if it.confidence >= TRUSTED_FROM and words.issuperset(it.wording.split())]
+                trusted = (it for it in found if it.confidence >= TRUSTED_FROM)
+                return [it for it in trusted if senses.issuperset(map(sense_of, gist_of(words_of(it.description))))]
         return []
 
     def hit(
@@ -95,17 +97,24 @@ def borne_out(search: Search, sightings: Sequence[Sighting], reach: Box | None) 
 
 
 def _by_aliases(search: Search, things: dict[Thing, Sighting], scope: Scope) -> Answer:
-    """The description says more than a sighting did, and the rest of it has to be true of the screen."""
+    """The description has a sighting's gist, and the rest of it has to be true of the screen."""
     snapshot = search.snapshot
-    elements = {it.element or Element("button", "", it.box, window=scope.window.id): it for it in things}
+    elements = {it.element or _drawn(it, things[it], scope): it for it in things}
     drawn = [element for element, thing in elements.items() if thing.element is None]
-    aliases = {element: essence_of(words_of(things[it].description)) for element, it in elements.items()}
+    aliases = {element: words_of(things[it].description) for element, it in elements.items()}
     one = read_described(search.description, replace(snapshot, elements=(*snapshot.elements, *drawn)), aliases).one
     if one is None:
         return Answer()
     thing = elements.get(one, Thing(one.box, one))
     confidence = round(min(it.confidence for it in things.values()), 2)
     return Answer(thing.point(snapshot), thing.element, confidence, sightings=tuple(things.values()))
+
+
+def _drawn(thing: Thing, sighting: Sighting, scope: Scope) -> Element:
+    """A thing that only the pixels show is what it was called: a slider is not recalled as a button."""
+    kinds = kinds_in(words_of(sighting.description))
+    role = "button" if not kinds or kinds & {"button", "icon"} else min(kinds)
+    return Element(role, "", thing.box, window=scope.window.id)
 
 
 @contextmanager

@@ -18,6 +18,8 @@ def best_fits(words: Words, profiles: Sequence[Profile]) -> list[Fit]:
         fits = [it for it in fits if not it.rank.words] or fits
     most = max((it.rank.words for it in fits), default=0)
     level = [it for it in fits if it.rank.words == most]
+    if any(it.rank.has_kind and not it.is_other_kind for it in level):
+        level = [it for it in level if not it.is_other_kind]
     for place in sorted({place for it in level for place in it.places} & _PLACES.keys()):
         there = [it for it in level if _PLACES[place](it.profile)]
         level = there if there or not most else level
@@ -45,6 +47,7 @@ _PLACES: dict[str, Callable[[Profile], bool]] = {
     "bottom": lambda it: _share(it, 1) > 2 / 3,
     "left": lambda it: _share(it, 0) < 1 / 3,
     "right": lambda it: _share(it, 0) > 2 / 3,
+    "status bar": lambda it: _share(it, 1) > 2 / 3,
     "browser": lambda it: not it.is_in_page,
     "page": lambda it: it.is_in_page,
     "toolbar": lambda it: it.is_icon,

@@ -6,14 +6,19 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from pilot.core.element import CONTAINER_ROLES, CONTROL_ROLES, FIELD_ROLES
-from pilot.grounding.reading.naming import PARTICLES, Naming, ends_a_caption, namings_of, span_of
+from pilot.grounding.reading.naming import NEED_THEIR_OBJECT, Naming, namings_of, span_of
+from pilot.grounding.reading.phrasing import Phrasing
 from pilot.grounding.reading.profiles import Profile
-from pilot.grounding.reading.words import Word, Words, lexicon, words_of
+from pilot.grounding.reading.words import PARTICLES, Words, ends_a_caption, lexicon, words_of
 
-_LOCATING = frozenset({"in", "on", "at", "of", "inside", "within", "from"})
-_OF_A_BROWSER = frozenset({"browser", "tab", "toolbar", "url", "address"})
-_NEED_THEIR_OBJECT = frozenset({"new", "close", "delete"})
-_AROUND_DATA = frozenset({"row", "line", "card", "record", "column"})
+_LOCATING = frozenset({"in", "on", "at", "of", "inside", "within", "from", "near", "along"})
+_OF_A_BROWSER = frozenset({"browser", "tab", "toolbar", "url", "address bar", "url bar", "tab strip", "tab bar"})
+_OF_A_PAGE_TOO = frozenset({"search", "menu", "address", "bar"})
+_AROUND_DATA = frozenset({"row", "line", "card", "record", "column", "form", "section", "panel"})
+# These make a field's caption no different, but "the page number" is not the Page button.
+_OF_A_FIELD = frozenset({"name", "number", "code", "address", "term", "value", "only"})
+_CLIPBOARD = frozenset({"cut", "copy", "paste"})
+_NOT_MADE = _CLIPBOARD | {"open", "print", "search"}
 _STATES = {
     "checked": "checked", "ticked": "checked", "unchecked": "unchecked", "unticked": "unchecked", "focused": "focused",
     "selected": "selected", "disabled": "disabled", "greyed": "disabled", "grayed": "disabled",
@@ -43,6 +48,8 @@ class Fit:
     places: frozenset[str]
     """The parts of the screen that were named."""
     has_state: bool
+    is_other_kind: bool
+    """It only passes for the kind that was named."""
 
 
 def fit_of(words: Words, profile: Profile) -> Fit | None:
@@ -70,7 +77,7 @@ class _Account:
         self._owned = _by_owners(words, profile, naming.used)
         self._place_from = next((at for at, it in enumerate(words) if at and it.stem in _LOCATING), len(words))
         self._places: set[str] = set()
-        self._has_kind = self._has_state = False
+        self._has_kind = self._has_state = self._is_other_kind = False
         self._in_section = 0
 
     def fit(self) -> Fit | None:
@@ -104,12 +111,17 @@ class _Account:
             self._has_kind,
             2 * (kind == "popup") + bool(window and window.active) + element.in_dialog,
         )
-        return Fit(self._profile, rank, naming.is_sure, frozenset(self._places), self._has_state)
+        return Fit(self._profile, rank, naming.is_sure, frozenset(self._places), self._has_state, self._is_other_kind)
 
     def _is_a_stretch(self) -> bool:
         """A page's own cross or star often has no name, and must not be taken for the browser's."""
         naming, profile = self._naming, self._profile
-        if profile.aside is None or not naming.used or (naming.is_whole and naming.is_literal) or not profile.is_icon:
+        if profile.aside is None or not naming.used:
+            return False
+        # "The search box" and "the menu" are the page's, though the browser has both.
+        is_its_own = profile.aside == "browser" and not profile.alias
+        is_shared = is_its_own and {self._words[at].meaning for at in naming.used} <= _OF_A_PAGE_TOO
+        if not is_shared and ((naming.is_whole and naming.is_literal) or not profile.is_icon):
             return False
         app = {it.stem for it in words_of(profile.window.app)} if profile.window else set()
         return profile.aside == "dialog" or not any(it.stem in _OF_A_BROWSER | app for it in self._words)
@@ -125,12 +137,18 @@ class _Account:
         if self._is_a_place(at):
             self._places.add(word.tokens[0] if len(word.tokens) == 1 else word.stem)
             return True
+        phrasing = Phrasing(self._words, self._profile, self._naming, bool(self._owned))
+        if phrasing.passes_for(at):
+            self._is_other_kind = True
+            return True
+        if phrasing.explains(at):
+            return True
         if kinds and word.meaning not in known.objects | known.looks:
             return False
         if self._is_a_state(at):
             self._has_state = True
             return True
-        return self._is_in_setting(at) or self._is_idle(word)
+        return self._is_in_setting(at) or self._is_idle(at)
 
     def _is_its_kind(self, at: int) -> bool:
         word, own = self._words[at], self._profile.kinds
@@ -160,6 +178,10 @@ class _Account:
             return False
         if at > self._place_from:
             return True
+        # "Delete the page" is not just any Delete.
+        is_an_object = at - 2 in self._naming.used and self._words[at - 1].stem in ("the", "a", "this")
+        if is_an_object and not self._owned and self._words[at - 2].meaning in ("new", "delete"):
+            return False
         # "New window" is not New.
         if at - 1 in self._naming.used and self._profile.element.role in ("button", "menu", "menuitem"):
             return False
@@ -176,6 +198,8 @@ class _Account:
             return at > 0 and _STATES.get(self._words[at - 1].tokens[0]) == "disabled"
         if token in ("empty", "blank"):
             return not element.value and (element.value == "" or element.role in FIELD_ROLES)
+        if token in ("active", "current") and element.role == "tab":
+            return "selected" in element.states
         return _STATES.get(token) in element.states
 
     def _is_in_setting(self, at: int) -> bool:
@@ -189,21 +213,35 @@ class _Account:
         self._in_section += word.meaning in section
         return True
 
-    def _is_idle(self, word: Word) -> bool:
+    def _is_idle(self, at: int) -> bool:
         """Beside data, a stray word may belong to other data. And what is made, closed or deleted has to be said."""
         known, profile, naming = self._known, self._profile, self._naming
-        role = profile.element.role
+        word, role = self._words[at], profile.element.role
         if not naming.used or self._owned or profile.alias or (naming.is_data and role not in FIELD_ROLES):
             return False
-        if any(it.meaning in _NEED_THEIR_OBJECT for name in profile.names for it in name):
+        # "The cell in column A" is a cell, and not the Column button.
+        if known.kinds_of(word) and at < self._place_from < min(naming.used):
+            return False
+        if word.stem.startswith("format") and any(self._words[it].meaning in _CLIPBOARD for it in naming.used):
+            return False
+        if any(it.meaning in NEED_THEIR_OBJECT for name in profile.names for it in name):
             is_new = all(len(it) == 1 and it[0].meaning == "new" for it in profile.names)
             return (
                 profile.is_icon
                 and naming.is_whole
                 and word.meaning in known.looks | ({"document", "file", "spreadsheet"} if is_new else set())
             )
+        meant = {self._words[it].meaning for it in naming.used}
+        # A table can be inserted, but a print cannot. And only a change is undone by being the last.
+        if (word.meaning == "new" and meant & (known.verbs | _NOT_MADE)) or (
+            word.stem == "last" and meant.isdisjoint({"undo", "redo"})
+        ):
+            return False
         if profile.is_icon and word.meaning in known.objects | known.looks:
             return naming.is_whole or word.meaning in known.objects - {"new"}
         if word.meaning in ("open", "go") and role in ("menu", "tab", "link", "combobox"):
             return True
-        return word.meaning in known.light and (naming.is_whole or role not in ("button", "menuitem", "link"))
+        if role in ("button", "menuitem", "link"):
+            return naming.is_whole and word.meaning in known.light - _OF_A_FIELD
+        # A country's code is not its name, and no number is picked from a list of names.
+        return word.meaning in known.light - ({"code", "number"} if role == "combobox" else {"code"})

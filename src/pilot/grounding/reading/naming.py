@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
 from typing import NamedTuple
 
+from pilot.grounding.reading.aliases import saying
 from pilot.grounding.reading.profiles import Profile, Tokens
-from pilot.grounding.reading.words import Word, Words, lexicon
+from pilot.grounding.reading.words import Word, Words, is_a_letter, lexicon
 
-PARTICLES = frozenset({"as", "to", "in", "on", "by", "with", "from", "for", "and"})
+NEED_THEIR_OBJECT = frozenset({"new", "close", "delete"})
 _COMMANDS = frozenset({"button", "menu", "menuitem"})
-_SAY_NOTHING = frozenset({"button", "icon", "tool", "toolbar", "tool bar", "toolbox"})
 
 
 class Naming(NamedTuple):
@@ -23,9 +24,7 @@ class Naming(NamedTuple):
 
 
 def namings_of(words: Words, profile: Profile) -> list[Naming]:
-    named = [
-        it for it in (*(_by_name(words, it, profile) for it in profile.names), _by_alias(words, profile.alias)) if it
-    ]
+    named = [it for it in (*(_by_name(words, it, profile) for it in profile.names), _by_alias(words, profile)) if it]
     data = [Naming(span, is_whole=True, is_data=True) for it in profile.data if (span := span_of(words, it))]
     # "The font box that shows Calibri" gives a name and a value.
     return [*named, *data, *(it._replace(used=it.used | other.used) for it in named for other in data)]
@@ -44,50 +43,27 @@ def span_of(words: Words, text: Tokens, taken: frozenset[int] = frozenset()) -> 
     return frozenset()
 
 
-def essence_of(words: Words) -> Words:
-    """Without those that say only that it can be clicked."""
-    idle = lexicon().filler | _SAY_NOTHING
-    return tuple(
-        it for at, it in enumerate(words) if it.stem not in idle or _is_a_letter(words, at) or ends_a_caption(words, at)
-    )
-
-
-def ends_a_caption(words: Words, at: int) -> bool:
-    """As in "Save as" and "the zoom in icon"."""
-    if at == 0 or words[at].stem not in PARTICLES:
-        return False
-    return at + 1 == len(words) or (
-        bool(lexicon().kinds_of(words[at + 1]))
-        and words[at + 1].stem not in lexicon().places
-        and " " not in words[at + 1].stem
-    )
-
-
-def sense_of(word: Word) -> str:
-    """Its meaning, which is the same for a picture and for what that usually stands for."""
-    glyph = lexicon().glyphs.get(word.stem, ())
-    return next(iter(glyph)) if len(glyph) == 1 and len(word.stem) > 1 else word.meaning
-
-
-def _is_a_letter(words: Words, at: int) -> bool:
-    """As in "the letter A" and "the slanted I icon"."""
-    following = words[at + 1].stem if at + 1 < len(words) else "icon"
-    return len(words[at].stem) == 1 and at > 0 and following in ("icon", "button")
-
-
-def _by_alias(words: Words, alias: Words) -> Naming | None:
-    positions = iter(range(len(words)))
-    used = [next((at for at in positions if sense_of(words[at]) == sense_of(it)), -1) for it in alias]
-    return Naming(frozenset(used), is_whole=True) if alias and -1 not in used else None
+def _by_alias(words: Words, profile: Profile) -> Naming | None:
+    used = profile.alias and saying(words, profile.alias)
+    if not used or _is_reordered(words, profile.alias):
+        return None
+    own = {it.meaning for name in profile.names for it in name} - lexicon().filler
+    return Naming(used | {at for at, it in enumerate(words) if it.meaning in own}, is_whole=True)
 
 
 def _by_name(words: Words, name: Words, profile: Profile) -> Naming | None:
     known, meanings = lexicon(), {it.meaning for it in name}
+    joined = {a.stem + b.stem: frozenset({a.meaning, b.meaning}) for a, b in pairwise(name) if _may_join(a, b)}
+    spoken = {it.meaning for it in words}
     said: dict[int, frozenset[str]] = {}
     for at, word in enumerate(words):
         if word.meaning in meanings and word.stem not in ("a", "an", "the"):
             said[at] = frozenset({word.meaning})
-        elif profile.is_icon and (word.stem not in known.filler or _is_a_letter(words, at)):
+        elif word.stem in joined:
+            said[at] = joined[word.stem]
+        elif loosely := known.loose.get(word.stem, frozenset()) & meanings - spoken:
+            said[at] = loosely
+        elif profile.is_icon and (word.stem not in known.filler or is_a_letter(words, at)):
             said |= {at: depicted} if (depicted := known.glyphs.get(word.stem, frozenset()) & meanings) else {}
     telling = [words[at] for at, it in said.items() if not it <= known.filler]
     if not telling or _is_reordered(words, name):
@@ -96,13 +72,24 @@ def _by_name(words: Words, name: Words, profile: Profile) -> Naming | None:
     unsaid = [it for it in name if not any(it.meaning in each for each in said.values())]
     unsaid = [it for it in unsaid if it.stem not in known.filler or it is name[-1]]
     unsaid = [it for it in unsaid if profile.kinds.isdisjoint(known.kinds_of(it))]
+    # A picture of a bucket or a marker says that it is a colour.
+    if profile.is_icon and any(it.stem in known.glyphs for it in telling):
+        unsaid = [it for it in unsaid if it.meaning != "color"]
     distinct = [
         it for it in telling if not (known.kinds_of(it) or it.stem in known.places or it.meaning in known.light)
     ]
     if unsaid and not distinct:
         return None
-    is_literal = all(any(word.stem == it.stem for it in name) for word in telling)
+    # A loose word needs a firm one beside it: "text size" is Font size, but "text" is not Font.
+    if all(it.meaning not in meanings and known.loose.get(it.stem, frozenset()) & meanings for it in telling):
+        return None
+    is_literal = all(any(it.stem in (word.stem, word.tokens[-1]) for it in name) for word in telling)
     return Naming(frozenset(said), not unsaid, _may_leave_out(unsaid, name, len(distinct), words, profile), is_literal)
+
+
+def _may_join(first: Word, second: Word) -> bool:
+    """As "time zone" does, but not "1 2" or "in form"."""
+    return all(it.stem.isalpha() and len(it.stem) > 2 for it in (first, second))
 
 
 def _is_reordered(words: Words, name: Words) -> bool:
@@ -122,6 +109,14 @@ def _may_leave_out(unsaid: list[Word], name: Words, said: int, words: Words, pro
     weighty = known.weighty | known.verbs if role in _COMMANDS or role == "link" else known.weighty
     if any(it.has_digit or it.meaning in weighty for it in unsaid):
         return False
+    # "New tab for this folder" makes no folder.
+    plain = [it for it in name if it.stem not in known.filler]
+    if any(
+        verb.meaning in NEED_THEIR_OBJECT and it in unsaid
+        for verb, it in pairwise(plain)
+        if it.meaning not in known.light
+    ):
+        return False
     missing = [
         it for it in unsaid if it.meaning not in known.light and (role in _COMMANDS or it.stem not in known.filler)
     ]
@@ -131,5 +126,6 @@ def _may_leave_out(unsaid: list[Word], name: Words, said: int, words: Words, pro
         return False
     if role in _COMMANDS:
         # "Print" is not "Print preview", but "PDF" is "Export as PDF".
-        return profile.is_icon and (name[-1] not in missing or name[-1].meaning in known.objects)
+        is_an_object = name[-1].meaning in known.objects or (profile.aside == "browser" and name[-1].stem == "tab")
+        return profile.is_icon and (name[-1] not in missing or is_an_object)
     return any(not profile.kinds.isdisjoint(known.kinds_of(it)) for it in words)

@@ -8,17 +8,20 @@ from dataclasses import replace
 
 from pilot.core.element import CONTROL_ROLES, Element, Snapshot
 from pilot.grounding.description import MAX_DESCRIPTION_LENGTH
+from pilot.grounding.reading.aliases import gist_of, sense_of
 from pilot.grounding.reading.choosing import best_fits
 from pilot.grounding.reading.fitting import Fit
-from pilot.grounding.reading.ordinals import counted, ordinal_in
+from pilot.grounding.reading.ordinals import counted, ordinal_in, with_page_numbers
 from pilot.grounding.reading.profiles import profiles_of
+from pilot.grounding.reading.quotations import quoted_in_part
 from pilot.grounding.reading.relations import Relation, neighbours, relations_in
-from pilot.grounding.reading.words import Words, words_of
+from pilot.grounding.reading.words import Words, lexicon, words_of
 from pilot.perception.matcher import Match
 from pilot.perception.wording import is_sheet_cell
 
 # More is not a description, and the work grows with it.
 _MOST_WORDS = 40
+_COLLECTIONS = frozenset({"list", "grid", "sidebar", "panel"})
 _COLUMN, _ROW, _JOIN = r"column (?P<column>[a-z]{1,3})\b", r"row (?P<row>\d{1,7})\b", r",? (?:of |in |and )?"
 _ADDRESSES = (re.compile(_COLUMN + _JOIN + _ROW, re.I), re.compile(_ROW + _JOIN + _COLUMN, re.I))
 
@@ -30,6 +33,7 @@ def read_described(description: str, snapshot: Snapshot, aliases: Mapping[Elemen
         return Match()
     for pattern in _ADDRESSES:
         description = pattern.sub(r"cell \g<column>\g<row>", description)
+    description = with_page_numbers(description)
     # A sheet shows hundreds of empty cells, and few descriptions are about them.
     if not re.search(r"cell|\d", description, re.I):
         snapshot = replace(
@@ -42,7 +46,8 @@ def read_described(description: str, snapshot: Snapshot, aliases: Mapping[Elemen
         return Match()
     found = _elements(fits) or reader.by_count(description)
     for relation in relations_in(description) if not found else ():
-        found += reader.by_relation(relation)
+        found += reader.by_relation(relation) or reader.by_collection(relation)
+    found = found or quoted_in_part(description, reader.elements)
     return Match(tuple(dict.fromkeys(found)))
 
 
@@ -50,6 +55,7 @@ class _Reader:
     def __init__(self, snapshot: Snapshot, aliases: Mapping[Element, Words]):
         self._everything = snapshot.elements
         self._profiles = profiles_of(snapshot, aliases)
+        self.elements = [it.element for it in self._profiles]
 
     def best(self, description: str) -> list[Fit]:
         return best_fits(words_of(description), self._profiles)
@@ -61,8 +67,9 @@ class _Reader:
         return counted(ordinal, things, self._everything) if len(things) > 1 else []
 
     def by_relation(self, relation: Relation) -> list[Element]:
-        fits = self.best(relation.thing)
-        things = _elements(fits) or self.by_count(relation.thing)
+        thing = self._thing_of(relation)
+        fits = self.best(thing)
+        things = _elements(fits) or self.by_count(thing)
         is_named = not fits or any(it.rank.words for it in fits)
         found = things
         for description, sides in relation.anchors:
@@ -81,6 +88,26 @@ class _Reader:
                 near = neighbours(things, anchor, sides, [it for it in self._everything if it.role in CONTROL_ROLES])
             found = [it for it in found if it in near]
         return found
+
+    def by_collection(self, relation: Relation) -> list[Element]:
+        """Where the tree has no such list, "the filter above the brushes" is the filter of the brushes."""
+        (anchor, sides), *others = relation.anchors
+        last = words_of(anchor)[-1:]
+        if others or not last or {"left", "right"} & {*sides} or self.best(anchor):
+            return []
+        is_collection = last[0].stem in _COLLECTIONS or last[0].is_plural
+        if not is_collection or not any(
+            sense_of(it) not in lexicon().kinds for it in gist_of(words_of(relation.thing))
+        ):
+            return []
+        return _elements(self.best(f"{relation.thing} of {anchor}"))
+
+    def _thing_of(self, relation: Relation) -> str:
+        """What lies along one of the browser's own controls is the browser's too."""
+        anchors = [it for anchor, _ in relation.anchors for it in self.best(anchor)]
+        is_along = all("right" in sides or "left" in sides for _, sides in relation.anchors)
+        is_the_browsers = is_along and anchors and all(it.profile.aside == "browser" for it in anchors)
+        return f"{relation.thing} in the browser" if is_the_browsers else relation.thing
 
     def _anchor(self, description: str, roles: set[str]) -> list[Element]:
         """One element, and its label if that is drawn apart from it. Nothing if there are several."""

@@ -17,10 +17,11 @@ _SIDES: dict[str, tuple[Side, ...]] = {
     "(?:to the |on the )?left of": ("left",),
     "(?:to the |on the )?right of": ("right",),
     "before": ("left", "above"),
-    "after": ("right", "below"),
+    "after|following": ("right", "below"),
     "above": ("above",),
+    "at the (?:right )?end of": ("right",),
     "below|under|underneath|beneath": ("below",),
-    "next to|beside": ("left", "right"),
+    "next to|beside|alongside|adjacent to": ("left", "right"),
 }
 _EMPHASIS = r"(?:(?:just|right|directly|immediately) )?"
 # Boxes of neighbours overlap by a border.

@@ -17,6 +17,7 @@ T = TypeVar("T")
 _TOKEN = re.compile(r"(?<![\w-])-\d[\d.,]*\d|(?<![\w-])-\d|\w+(?:[.:/@]\w+|,\d+)*|[^\w\s]")
 _PUNCTUATION = frozenset(".,:;!?\"'“”‘’`-–—()[]|…&")
 _LONGEST_PHRASE = 3
+PARTICLES = frozenset({"as", "to", "in", "on", "by", "with", "from", "for", "and"})
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,10 @@ class Word:
     def has_digit(self) -> bool:
         return any(map(str.isdigit, self.stem))
 
+    @property
+    def is_plural(self) -> bool:
+        return self.tokens[-1].endswith("s") and not self.stem.endswith("s")
+
 
 Words = tuple[Word, ...]
 
@@ -41,12 +46,28 @@ class Lexicon:
         source = yaml.load(pkgutil.get_data(__name__, "lexicon.yaml") or b"", yaml.BaseLoader)
         self.synonyms = {stem: _stems(line)[0] for line in source["synonyms"] for stem in _stems(line)}
         self.glyphs = _by_stem({names: self._meanings(it) for names, it in source["glyphs"].items()})
-        self.kinds = _by_stem({names: frozenset(it.split(", ")) for names, it in source["kinds"].items()})
-        self.filler, self.places = (frozenset(_stems(source[it])) for it in ("filler", "places"))
+        self.kinds, self.gestures, self.padding, self.file_types, self.characters = (
+            _by_stem({names: frozenset(it.split(", ")) for names, it in source[key].items()})
+            for key in ("kinds", "gestures", "padding", "file_types", "characters")
+        )
+        self.loose = _by_stem({names: self._meanings(it) for names, it in source["loose"].items()})
+        self.alike = {stem: _stems(line)[0] for line in source["alike"] for stem in _stems(line)}
+        self.filler, self.places, self.sides, self.sketch, self.details, self.quoting = (
+            frozenset(_stems(source[it])) for it in ("filler", "places", "sides", "sketch", "details", "quoting")
+        )
         self.objects, self.looks, self.light, self.weighty, self.verbs, self.relative = (
             self._meanings(source[it]) for it in ("objects", "looks", "light", "weighty", "verbs", "relative")
         )
-        self.phrases = {*self.synonyms, *self.glyphs, *self.kinds, *self.filler, *self.places}
+        self.works = self._meanings(source["works"])
+        self.phrases = {
+            *self.synonyms,
+            *self.glyphs,
+            *self.kinds,
+            *self.filler,
+            *self.places,
+            *self.alike,
+            *self.gestures,
+        }
 
     def kinds_of(self, word: Word) -> frozenset[str]:
         return self.kinds.get(word.stem) or self.kinds.get(word.meaning, frozenset())
@@ -85,11 +106,28 @@ def words_of(text: str) -> Words:
     return tuple(words)
 
 
+def ends_a_caption(words: Words, at: int) -> bool:
+    """As in "Save as" and "the zoom in icon"."""
+    if at == 0 or words[at].stem not in PARTICLES:
+        return False
+    return at + 1 == len(words) or (
+        bool(lexicon().kinds_of(words[at + 1]))
+        and words[at + 1].stem not in lexicon().places
+        and " " not in words[at + 1].stem
+    )
+
+
+def is_a_letter(words: Words, at: int) -> bool:
+    """As in "the letter A" and "the slanted I icon"."""
+    following = words[at + 1].stem if at + 1 < len(words) else "icon"
+    return len(words[at].stem) == 1 and at > 0 and following in ("icon", "button")
+
+
 def _stem_of(token: str) -> str:
     """Only a plural's ending goes. "Archived" and "Sharing" are not the commands Archive and Share."""
     if not token.isalpha() or token in ("news", "settings", "windows"):
         return token
-    return re.sub(r"(?<=ch|sh|ss)es$|(?<=\wx)es$|(?<=\w\w[^su])s$", "", re.sub(r"(?<=\w\w)ies$", "y", token))
+    return re.sub(r"(?<=ch|sh|ss|do)es$|(?<=\wx)es$|(?<=\w\w[^su])s$", "", re.sub(r"(?<=\w\w)ies$", "y", token))
 
 
 def _verb_in(token: str) -> str:
