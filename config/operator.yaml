@@ -82,8 +82,8 @@ perception:
 grounding:
   # How the grounding model gives a point: in pixels of the image, on a grid of 0 to 1000, or from 0 to 1.
   coordinates: "pixels"
-  # The layers that may find a described target. Their order is fixed. There is also replan, which calls a model.
-  layers: ["accessibility", "structure", "atlas", "cache", "anticipation", "ocr", "vision", "keyboard"]
+  # The layers that may find a described target. Their order is fixed. There are also atlas and replan.
+  layers: ["accessibility", "structure", "cache", "anticipation", "ocr", "vision", "keyboard"]
   # The models that find a target on a screenshot, each as KIND=MODEL@BASE_URL. See docs/grounding.md.
   grounders: []
   # Ask one of those grounders again, on an enlarged crop, when its point is on no small control.

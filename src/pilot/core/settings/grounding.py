@@ -19,6 +19,8 @@ GrounderKind = Literal[
 TargetKind = Literal["icon", "text", "field"]
 
 LAYERS: tuple[LayerName, ...] = get_args(LayerName)
+# One calls a model, and in the benchmark the other finds nothing that the cache and anticipation do not.
+_OFF_BY_DEFAULT = ("replan", "atlas")
 _ROLES, _ON_SPACES = ("reasoning", "grounding"), ("os-atlas", "showui")
 
 _Address = Annotated[str, Field(pattern=r"^https?://\S+$"), AfterValidator(partial(without_password, "key_variable"))]
@@ -67,8 +69,8 @@ class GrounderSettings(Section):
 class GroundingSettings(Section):
     coordinates: Literal["pixels", "thousand", "fraction"] = "pixels"
     """How the grounding model gives a point: in pixels of the image, on a grid of 0 to 1000, or from 0 to 1."""
-    layers: Annotated[tuple[LayerName, ...], _WITH_COMMAS] = tuple(it for it in LAYERS if it != "replan")
-    """The layers that may find a described target. Their order is fixed. There is also replan, which calls a model."""
+    layers: Annotated[tuple[LayerName, ...], _WITH_COMMAS] = tuple(it for it in LAYERS if it not in _OFF_BY_DEFAULT)
+    """The layers that may find a described target. Their order is fixed. There are also atlas and replan."""
     grounders: Annotated[tuple[GrounderSettings, ...], _WITH_COMMAS] = ()
     """The models that find a target on a screenshot, each as KIND=MODEL@BASE_URL. See docs/grounding.md."""
     zoom: bool = True
