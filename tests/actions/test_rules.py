@@ -8,10 +8,13 @@ from hypothesis import strategies as st
 
 from pilot.actions import lists
 from pilot.actions.base import RefusedError
-from pilot.actions.stakes import Stakes
+from pilot.actions.commits import is_commit
+from pilot.actions.stakes import Stakes, menu_items_for, only_confirms
 from pilot.core.config import load_settings
 from pilot.core.errors import UsageError
+from pilot.core.geometry import Box
 from pilot.core.settings import SafetySettings
+from pilot.core.target import Target
 from tests.support.screens import element, screen, window
 
 
@@ -46,6 +49,8 @@ def stake(verb, keys, *elements, dialog=False):
         "Publish",
         "Resend",
         "Delete history",
+        "Complete purchase",
+        "$49.00 Pay now",
     ],
 )
 def test_deleting_sending_and_paying_are_risky(caption):
@@ -93,7 +98,7 @@ def test_keys_are_no_way_round_a_risky_button():
     assert stake("press", "ctrl+enter", element("textbox", states=("multiline",)), element("button", "Send"))
     assert stake("press", "delete", element("listitem", "a.txt", states=("selected",)))
     ordinary = [
-        stake("press", "enter", field, save), stake("press", "enter", field, delete),
+        stake("press", "enter", field, save), stake("press", "enter", field, save, delete),
         stake("press", "delete", field),
         stake("press", "enter", element("textbox", "Search"), pay), stake("press", "tab", pay),
         stake("press", "delete", element("cell", "B2", value="4", states=("selected",))),
@@ -106,6 +111,7 @@ def test_keys_are_no_way_round_a_risky_button():
     [
         ("Yes", "Delete 3 files?", True),
         ("OK", "Send it now?", True),
+        ("Yes", "Move the file a.txt to trash can?", True),
         ("No", "Delete 3 files?", False),
         ("OK", "You can send it later.", False),
         ("Yes", "Save changes? If you don't save, they are lost.", False),
@@ -197,3 +203,47 @@ def test_a_rule_that_could_not_work_is_an_error(setting):
 def test_ok_beside_cancel_answers_a_statement_too():
     dialog = element("button", "OK"), element("button", "Cancel"), element("text", "Delete the selected files")
     assert stake("click", "", *dialog, dialog=True) == "deletes something"
+
+
+@pytest.mark.parametrize(
+    ("label", "sends"),
+    [("Delivery location", True), ("Oil filter", True), ("Findings", True), ("Search", False), ("Find:", False)],
+)
+def test_enter_sends_a_form_from_any_field_but_a_search_box(label, sends):
+    assert bool(stake("press", "enter", element("textbox", label), element("button", "Pay now"))) is sends
+    assert is_commit("press", {"key": "enter"}, Target(role="textbox", name=label, box=Box(0, 0, 1, 1))) is sends
+
+
+def test_enter_goes_by_the_buttons_of_the_fields_own_form():
+    name, other = element("textbox", "Name"), element("textbox", "Message")
+    save, send, cancel, delete = (element("button", it) for it in ("Save", "Send", "Cancel", "Delete account"))
+    assert stake("press", "enter", name, save, other, send) is None
+    assert stake("press", "enter", name, element("button", "Apply coupon"), other, send) == "sends something"
+    assert stake("press", "enter", name, cancel, delete) == "deletes something"
+
+
+def test_text_that_serves_as_a_button_is_risky_and_so_is_a_shifted_key():
+    assert stake("click", "", element("text", "Delete invoice")) == "deletes something"
+    assert stake("click", "", element("text", "Buy More Ltd", row="3")) is None
+    assert stake("press", "shift+space", element("button", "Pay now")) == "pays for something"
+
+
+@pytest.mark.parametrize(("keys", "risky"), [("enter", True), ("alt+y", True), ("alt+n", False), ("escape", False)])
+def test_a_question_with_no_tree_is_answered_by_keys_only_with_approval(keys, risky):
+    snapshot = screen(element("text", "Delete this file?", source="ocr"), windows=[window(kind="dialog")])
+    assert bool(Stakes().of_input("press", keys, None, snapshot)) is risky
+
+
+@pytest.mark.parametrize(("letters", "chosen"), [("d", ["Delete"]), ("y", ["Copy"]), ("x ", [])])
+def test_a_letter_may_choose_any_item_of_an_open_menu_that_has_it(letters, chosen):
+    items = (element("menuitem", it, window=2) for it in ("Copy", "Delete"))
+    snapshot = screen(*items, windows=[window(), window(2, kind="popup")])
+    assert [it.name for it in menu_items_for(letters, snapshot)] == chosen
+
+
+@pytest.mark.parametrize(
+    ("answer", "is_covered"),
+    [("Yes", True), ("Delete", True), ("Yes, delete it", True), ("Delete draft", True), ("Delete account", False)],
+)
+def test_an_approval_covers_the_dialog_that_asks_the_same_again_and_no_other(answer, is_covered):
+    assert only_confirms(answer, "Delete draft") is is_covered

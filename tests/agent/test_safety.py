@@ -59,6 +59,14 @@ async def test_a_tab_in_typed_text_is_no_way_to_press_a_risky_button(till):
     assert (result.outcome, "an action of its own" in result.detail, till.writes()) == ("failed", True, [])
 
 
+async def test_a_drag_within_a_risky_button_is_a_click(till):
+    await till.arrange(buttons=["Delete"])
+    pilot, _ = pilot_of(till, approve="none")
+    x, y = next(it.box.center for it in (await pilot.observe()).elements if it.name == "Delete")
+    (result,) = await pilot.act(f"drag_to(x={x}, y={y}, to_x={x + 4}, to_y={y})")
+    assert (result.outcome, till.writes()) == ("refused", [])
+
+
 async def test_a_step_that_a_person_refuses_is_asked_once_and_not_repaired(till, tmp_path):
     await till.arrange(popup=["Pay this now?", ["No", "Yes"]])
     (path := tmp_path / "yes.yaml").write_text(
@@ -188,3 +196,12 @@ async def test_the_lists_hold_in_a_terminal(place):
     denying = place.pilot(approve="all", settings={"safety.deny_commands": ["rm"]})
     assert "deny_commands" in (await denying.act('type("rm allowed", enter=True)'))[0].detail
     assert [it.name for it in place.share.iterdir()] == ["allowed"]
+
+
+async def test_read_only_does_not_save_by_a_menus_letter(place):
+    (note := place.share / "note.txt").write_text("")
+    await open_application(place.desktop, ["mousepad", str(note)], 60)
+    pilot = place.pilot(read_only=True, settings=QUICK)
+    assert all(it.ok for it in await pilot.act('type("changed")', 'click("File menu")'))
+    outcomes = [(await pilot.act(it))[0].outcome for it in ('press("s")', 'type("s")', 'type("as")')]
+    assert (outcomes, note.read_text()) == (["refused"] * 3, "")

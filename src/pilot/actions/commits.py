@@ -32,7 +32,9 @@ _GETS_ABOUT = re.compile(
     r"|cancel|close|dismiss|skip|later|not now|no,? thanks|got it|.*(…|\.\.\.)",
     re.I,
 )
-_LOOKS_UP = re.compile(r"search|find|filter|look ?up|address.*bar|name box|location|\burl\b", re.I)
+# Not "Oil filter", "Findings" or "Delivery location", in which Enter sends a form.
+SEARCHES = re.compile(r"^\W*(search|find|filter|look ?up)\b|\b(search|look ?up)\W*$|address.*bar", re.I)
+_LOOKS_UP = re.compile(rf"{SEARCHES.pattern}|name box|^(location|url)\W*$", re.I)
 
 
 def surely_writes(caption: str) -> bool:
@@ -80,9 +82,9 @@ def _keys_write(chord: str, focused: Target | None) -> bool:
         keys = set(parse_chord(chord))
     except InputRefusedError:
         return False
-    if keys == {"enter"}:
+    if keys - {"shift"} == {"enter"}:
         return _enter_writes(focused)
-    if keys == {"space"}:
+    if "space" in keys and "alt" not in keys:
         return focused is not None and focused.role == "button" and _click_writes(focused)
     if "delete" in keys:
         return focused is not None and focused.role not in FIELD_ROLES and bool(focused.row)

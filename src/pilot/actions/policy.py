@@ -8,10 +8,10 @@ from dataclasses import replace
 from pilot.actions import lists
 from pilot.actions.attempt import Attempt
 from pilot.actions.base import AIM_ARGUMENTS, Action, ForbiddenError, call_text
-from pilot.actions.commits import CLICKS
+from pilot.actions.commits import CLICKS, surely_writes
 from pilot.actions.keys import in_terminal
-from pilot.actions.stakes import Stakes, is_in_dialog
-from pilot.core.element import Element
+from pilot.actions.stakes import Stakes, is_in_dialog, menu_items_for, only_confirms
+from pilot.core.element import FIELD_ROLES, Element
 from pilot.core.keys import parse_chord
 from pilot.core.secrets import Secrets
 from pilot.core.settings import SafetySettings
@@ -31,6 +31,7 @@ class Policy:
         self.stakes = Stakes(self.settings.risky_captions)
         self._confirmable: str | None = None
         """What the latest input had at stake, if that was outside a dialog."""
+        self._latest_caption = ""
 
     async def risk_of(self, action: Action, attempt: Attempt, *, commits: bool) -> str | None:
         """What makes it need approval, to follow "It". Raises `ForbiddenError` for what no approval allows."""
@@ -43,6 +44,7 @@ class Policy:
         for address in action.addresses:
             lists.require_site(address, self.settings)
         risk = risk or _pasting_into_terminal(action, attempt) or self._stake_of(action, attempt)
+        commits = commits or any(surely_writes(it.caption) for it in _menu_choices(action, attempt))
         if self.settings.read_only and (commits or risk):
             raise ForbiddenError(f"It {risk or 'may write something'}, and this run is read-only.")
         command = action.command_line(attempt) if risk else None
@@ -52,7 +54,8 @@ class Policy:
             and self.allows_command(command)
         ):
             return None
-        return None if risk == self._confirmable and _answers_dialog(attempt) else risk
+        confirms = _answers_dialog(attempt) and only_confirms(_button_caption(attempt), self._latest_caption)
+        return None if risk == self._confirmable and confirms else risk
 
     def allows_command(self, command: str | None) -> bool:
         """True if it is on the allow list, False if there is none. None is keys that are no whole line."""
@@ -71,11 +74,17 @@ class Policy:
         """An application that asks "Delete it?" after an allowed Delete does not make the person answer twice."""
         if action.sends_input and action.verb != "wait":
             self._confirmable = None if _answers_dialog(attempt) else self._stake_of(action, attempt)
+            self._latest_caption = _button_caption(attempt)
 
     def _stake_of(self, action: Action, attempt: Attempt) -> str | None:
+        element = receiver_of(attempt)
+        if action.verb == "drag_to" and element and all(element.box.contains(it.point) for it in attempt.spots):
+            return self.stakes.of_input("click", "", element, attempt.before.snapshot)
         if not (action.verb in CLICKS or action.needs_focus):
             return None
-        element = receiver_of(attempt)
+        for item in _menu_choices(action, attempt):
+            if stake := self.stakes.of_caption(item.role, item.caption):
+                return stake
         if element and (action.verb == "hold_key" or action.arguments.get("repeat", 1) != 1):
             # The second press would answer the dialog that the dots promise.
             element = replace(element, name=element.name.rstrip(".… "))
@@ -129,6 +138,20 @@ def in_words(written: Action, attempt: Attempt) -> str:
 def _answers_dialog(attempt: Attempt) -> bool:
     element = receiver_of(attempt)
     return element is not None and is_in_dialog(element, attempt.before.snapshot)
+
+
+def _button_caption(attempt: Attempt) -> str:
+    element = receiver_of(attempt)
+    return element.caption if element and element.role not in FIELD_ROLES else ""
+
+
+def _menu_choices(action: Action, attempt: Attempt) -> list[Element]:
+    if action.verb == "type":
+        letters = "" if attempt.spot else str(action.arguments["text"])
+    else:
+        chord = parse_chord(action.last_key) if action.last_key else ()
+        letters = "" if "ctrl" in chord else "".join(it for it in chord if len(it) == 1)
+    return menu_items_for(letters, attempt.before.snapshot)
 
 
 def _pasting_into_terminal(action: Action, attempt: Attempt) -> str | None:
