@@ -1,4 +1,8 @@
+from urllib.parse import quote, quote_plus
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from pilot.core.errors import UsageError
 from pilot.core.events import EventStream, Noticed
@@ -23,3 +27,9 @@ def test_subscribers_never_see_a_secret():
 def test_a_secret_that_cannot_be_used_is_a_usage_error(variables, cause):
     with pytest.raises(UsageError, match=cause):
         Secrets.named(["PIN"], variables)
+
+
+@given(st.text(min_size=4, max_size=12), st.text("*~!'()%+ ", max_size=4), st.booleans())
+def test_a_secret_is_found_whichever_characters_a_url_leaves_as_they_are(secret, kept, is_form):
+    encoded = (quote_plus if is_form else quote)(secret, safe=kept)
+    assert Secrets({"PW": secret}).scrub(encoded) == "{{PW}}"

@@ -7,6 +7,7 @@ from pilot.core.element import Element, Snapshot
 from pilot.core.geometry import Box, Size
 from pilot.core.secrets import Secrets
 from pilot.perception.masking import without_secrets
+from tests.support.screens import screen
 
 BOX = Box(10, 10, 80, 20)
 
@@ -38,3 +39,9 @@ def test_a_secret_that_is_cut_short_or_misread_is_hidden_and_other_text_is_not(e
     assert ((after.value or after.name) == "{{TOKEN}}", image.getpixel(BOX.center) != (255, 255, 255)) == (
         is_masked,
     ) * 2
+
+
+def test_a_secret_that_wraps_hides_both_of_its_lines():
+    snapshot = screen(*map(read, ("Welcome", "$ echo canar", "y-7Ox", "Goodbye")))
+    shown, _ = without_secrets(Image.new("RGB", (100, 40)), snapshot, Secrets({"TOKEN": "canary-7Qx"}), [])
+    assert [it.name for it in shown.elements] == ["Welcome", "{{TOKEN}}", "{{TOKEN}}", "Goodbye"]

@@ -5,7 +5,6 @@ from __future__ import annotations
 import dataclasses
 import json
 import re
-import urllib.parse
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar, cast
 
@@ -33,8 +32,8 @@ class Secrets:
 
     def _set(self, values: dict[str, str]) -> None:
         self.values = values
-        self._names = {form: name for name, value in self.values.items() for form in _spellings(value)}
-        self._pattern = re.compile("|".join(map(re.escape, sorted(self._names, key=len, reverse=True))))
+        self._names = sorted(values, key=lambda it: len(values[it]), reverse=True)
+        self._pattern = re.compile("|".join(f"({_spellings(values[it])})" for it in self._names))
 
     @classmethod
     def named(cls, names: Iterable[str], variables: Mapping[str, str]) -> Secrets:
@@ -55,7 +54,7 @@ class Secrets:
 
     def _scrubbed(self, value: Any) -> Any:
         if isinstance(value, str):
-            return self._pattern.sub(lambda found: "{{" + self._names[found[0]] + "}}", value)
+            return self._pattern.sub(lambda found: "{{" + self._names[(found.lastindex or 1) - 1] + "}}", value)
         if isinstance(value, BaseModel):
             return value.model_copy(update=self._scrubbed_fields(value, type(value).model_fields))
         if dataclasses.is_dataclass(value) and not isinstance(value, type):
@@ -71,7 +70,13 @@ class Secrets:
         return {name: self._scrubbed(getattr(owner, name)) for name in names if name not in _STRUCTURAL_FIELDS}
 
 
-def _spellings(value: str) -> set[str]:
-    """A secret as it is, inside a URL and inside quoted text."""
-    in_url = {urllib.parse.quote(value, safe=""), urllib.parse.quote_plus(value)}
-    return {value, *in_url, json.dumps(value, ensure_ascii=False)[1:-1], repr(value)[1:-1]}
+def _spellings(value: str) -> str:
+    """An expression for a secret as it is, inside quoted text and inside a URL."""
+    in_quotes = sorted({json.dumps(value, ensure_ascii=False)[1:-1], repr(value)[1:-1]}, key=len, reverse=True)
+    return "|".join(["".join(map(_in_url, value)), *map(re.escape, in_quotes)])
+
+
+def _in_url(character: str) -> str:
+    """Programs differ in which characters they encode."""
+    encoded = "".join(f"%{it:02X}" for it in character.encode(errors="surrogateescape"))
+    return f"(?:(?i:{encoded})|{'[ +]' if character == ' ' else re.escape(character)})"

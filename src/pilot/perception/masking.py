@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from PIL import Image, ImageDraw
 from rapidfuzz import fuzz
@@ -23,6 +24,7 @@ def without_secrets(
 ) -> tuple[Snapshot, Image.Image]:
     """A secret that OCR has misread, or that a field has cut short, gives nearly as much away as the secret itself."""
     near = {it.id: name for it in snapshot.elements if (name := _nearly_shown(it, secrets))}
+    near |= _wrapped([it for it in snapshot.elements if it.source == "ocr" and it.id not in near], secrets)
     elements = tuple(_replaced(it, "{{" + near[it.id] + "}}") if it.id in near else it for it in snapshot.elements)
     boxes = [*also, *(it.box for it in snapshot.elements if it.id in near)]
     return secrets.scrub(replace(snapshot, elements=elements)), masked(image, snapshot, secrets, boxes)
@@ -39,6 +41,17 @@ def masked(image: Image.Image, snapshot: Snapshot, secrets: Secrets, also: Seque
     for box in boxes:
         ImageDraw.Draw(covered).rectangle(box.grown(1).corners, fill="#333333")
     return covered
+
+
+def _wrapped(lines: Sequence[Element], secrets: Secrets) -> dict[int, str]:
+    """The lines across which a secret is broken, as in a terminal."""
+    found: dict[int, str] = {}
+    for first, second in pairwise(it for it in lines if not secrets.occur_in(it.name)):
+        joined = replace(first, name=first.name + second.name)
+        whole = (name for name, secret in secrets.values.items() if secret in joined.name)
+        if name := next(whole, None) or _nearly_shown(joined, secrets):
+            found |= {first.id: name, second.id: name}
+    return found
 
 
 def _nearly_shown(element: Element, secrets: Secrets) -> str | None:
