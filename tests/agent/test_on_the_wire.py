@@ -68,7 +68,7 @@ async def test_history_only_grows_until_it_is_replaced_whole(place, connect):
 @pytest.mark.parametrize("provider", [AnthropicServer, ChatServer])
 async def test_a_provider_that_accepts_one_image_finishes_with_the_setting(place, connect, provider):
     zoom = Answer(calls=[Call("zoom", {"region": [0, 0, 100, 100]})])
-    with connect(provider([noting(1), zoom, DONE, "VERDICT: pass"], max_images=1)) as server:
+    with connect(provider([noting(1), zoom, DONE, "STORED: nowhere\nVERDICT: pass"], max_images=1)) as server:
         result = await place.pilot(settings={"llm.max_images": 1}).run("Look")
     assert (result.status, server.rejections) == ("succeeded", [])
 
@@ -106,3 +106,11 @@ async def test_a_bad_key_ends_the_run_at_the_first_request(place, connect):
         result = await place.pilot().run("Look")
     assert (result.status, len(server.requests)) == ("error", 1)
     assert "ANTHROPIC_API_KEY" in result.reason
+
+
+async def test_a_judge_that_omits_where_the_result_is_stored_does_not_end_the_checks(place, connect):
+    check = '```python\nexpect("it is saved", text_of("out.txt"))\n```'
+    giving_up = Answer(calls=[Call("infeasible", {"reason": "It is not saved."})])
+    with connect(ChatServer([DONE, "VERDICT: pass", check, giving_up])):
+        result = await place.pilot().run("Save it as out.txt")
+    assert (result.status, result.model_calls) == ("infeasible", 4)

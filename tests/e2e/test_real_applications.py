@@ -35,13 +35,15 @@ def test_a_note_is_written_and_saved_in_mousepad(share):
         lambda seen: calls(("type", {"element": number(seen, "textbox"), "text": note}), ("press", {"key": "ctrl+s"})),
         calls(("type", {"description": "Name field", "text": "my note.txt", "enter": True})),
         DONE,
-        "REASON: The title shows the file.\nVERDICT: pass",
+        "REASON: The title shows the file.\nSTORED: files\nVERDICT: pass",
+        '```python\nexpect("it is saved", text_of("my note.txt").endswith("Second line"))\n```',
+        calls(("verdict", {"claim": "holds", "reason": "The file has the note."})),
     ]
     finished, server = run(script, "Write the note", "--share", share)
-    assert f'read from the disk: "{share}/my note.txt"' in server.requests[-1].text
+    assert f'read from the disk: "{share}/my note.txt"' in server.requests[-3].text
     assert (share / "my note.txt").read_text() == note
     assert finished.stderr.startswith("Desktop: sandbox")
-    assert (finished.json["steps"], finished.json["model_calls"], finished.json["cost_usd"]) == (4, 5, None)
+    assert (finished.json["steps"], finished.json["model_calls"], finished.json["cost_usd"]) == (4, 7, None)
 
 
 def test_a_column_is_totalled_and_saved_in_calc(share):
@@ -84,7 +86,7 @@ def test_a_form_is_filled_in_and_submitted_in_chromium():
         )
 
     with serving(ORDER_FORM) as site:
-        script = [calls(("wait", {"until_text": "Place order"})), fill, DONE, "VERDICT: pass"]
+        script = [calls(("wait", {"until_text": "Place order"})), fill, DONE, "STORED: nowhere\nVERDICT: pass"]
         _, server = run(script, "Order toner", "--approve", "all", "--open", f"chromium {site.url}")
     assert f'URL: "{site.url}"' in server.requests[1].text
     assert site.posts == [

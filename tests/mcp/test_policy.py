@@ -123,6 +123,7 @@ async def test_only_new_words_on_the_screen_prove_a_task_and_only_a_proved_one_i
         await it.call("type", description="Payee field", text="{{PAYEE}}")
         assert "7Qx" not in await it.call("observe", image=False)
         await it.call("type", description="Amount field", text="250")
+        assert "only where you typed it" in await it.call("finish_task", shows="250")
         await it.call("click", description="Save button")
         assert '"succeeded"' in await it.call("finish_task", shows="saved")
         assert "playbook_usual" in await it.call("save_playbook", name="usual", parameters={"amount": "250"})

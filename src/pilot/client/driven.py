@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Coroutine, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from pilot.actions.aiming import View
@@ -20,12 +20,13 @@ from pilot.client.asynchronous import AsyncPilot
 from pilot.client.options import RunOptions
 from pilot.client.run import Run
 from pilot.client.workshop import Workshop
+from pilot.core.element import FIELD_ROLES
 from pilot.core.errors import DesktopUnavailableError, NeedsPersonError, PilotError
 from pilot.core.events import Decided
 from pilot.core.result import Outcome, RunResult
 from pilot.perception.observation import Observation
-from pilot.perception.text_search import shows_text
-from pilot.perception.wording import quoted
+from pilot.perception.text_search import contains_words, shows_text
+from pilot.perception.wording import is_sheet_cell, quoted
 from pilot.verification.check import CommandCheck
 from pilot.verification.gate import Gate
 from pilot.verification.verdict import Channel, Claim, Verdict
@@ -62,6 +63,7 @@ class DrivenRun:
         self._ready: asyncio.Future[None] = loop.create_future()
         self._ending: asyncio.Future[RunEnded] = loop.create_future()
         self._call: asyncio.Future[Any] | None = None
+        self._typed: list[str] = []
 
     async def start(self, running: Coroutine[Any, Any, RunResult]) -> None:
         self._running = asyncio.ensure_future(running)
@@ -164,6 +166,8 @@ class DrivenRun:
             return self._performer.report(action, Effect("refused", f"{error} {self._nobody_to_ask}"))
         if action.sends_input and performed.effect.outcome != "refused":
             self._before_input = seen
+            if action.verb == "type":
+                self._typed.append(self._run.values.fill(str(action.arguments["text"])))
         return performed
 
     async def _judge(self, done: Done, check: str | None, shows: str | None) -> Verdict:
@@ -173,7 +177,7 @@ class DrivenRun:
             channels.append(CommandCheck(check, run.values, run.settings.verification.check_timeout, run.shell))
         if shows:
             earlier, patience = [self._first, self._before_input], run.settings.execution.effect_timeout
-            channels.append(_NewText(run.values.fill(shows), self._performer.senses, earlier, patience))
+            channels.append(_NewText(run.values.fill(shows), self._performer.senses, earlier, self._typed, patience))
         last = await self._look()
         verdict = await Gate(channels, run.events).judge(Claim(run.task, done.summary, "", last))
         if verdict.passed and shows:
@@ -191,6 +195,7 @@ class _NewText:
     text: str
     senses: Senses
     earlier: Sequence[Observation]
+    typed: Sequence[str]
     patience: float
     name: str = "screen"
 
@@ -199,4 +204,12 @@ class _NewText:
             return Verdict(False, f"{quoted(self.text)} is not on screen.")
         if all(shows_text(it, self.text) for it in self.earlier):
             return Verdict(False, f"{quoted(self.text)} was on screen before the work too, so it proves nothing.")
+        if any(contains_words(it, self.text) for it in self.typed) and not self._shows_outside_fields():
+            advice = "Name what the application says once it has stored it, or give a check."
+            return Verdict(False, f"{quoted(self.text)} shows only where you typed it, so it proves nothing. {advice}")
         return Verdict(True, f"The screen now shows {quoted(self.text)}.")
+
+    def _shows_outside_fields(self) -> bool:
+        now = self.senses.now
+        said = tuple(it for it in now.elements if it.role not in FIELD_ROLES and not is_sheet_cell(it))
+        return shows_text(replace(now, snapshot=replace(now.snapshot, elements=said)), self.text)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import re
+from dataclasses import replace
 from typing import cast
 
 import PIL.Image
@@ -50,7 +51,9 @@ class VisualCheck:
             listing=listing_of(claim.last.snapshot, viewport, self._settings.perception.element_tokens).text,
         )
         reply = await self._llm.complete([UserMessage([*images, question])], role="vision")
-        return read_verdict(reply.text)
+        verdict = read_verdict(reply.text)
+        # A model that forgets a line must not be spared the further checks. A script of replies has none for them.
+        return verdict if verdict.stored or self._llm.recorded else replace(verdict, stored="files")
 
     async def _written_files(self) -> list[str] | None:
         """Some applications look the same saved and unsaved. None if it cannot be told."""
