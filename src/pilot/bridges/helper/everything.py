@@ -6,7 +6,7 @@ from pilot.bridges.helper.methods import METHODS as METHODS
 
 for _module in (
     "office.general",
-    "calc.cells", "calc.tables", "calc.layout",
+    "calc.cells", "calc.tables", "calc.filters", "calc.layout",
     "writer.reading", "writer.content", "writer.formatting",
     "impress.slides", "impress.shapes",
     "gimp.images",

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pilot.bridges.helper.methods import Refusal, listed, named, quote
-from pilot.bridges.helper.office.bindings import Uno
+from pilot.bridges.helper.office.bindings import Uno, members
 from pilot.bridges.helper.office.documents import Document
 
 _CORNER = r"\$?([A-Z]{1,3})?\$?([1-9][0-9]{0,7})?"
@@ -96,6 +96,31 @@ def area_of(doc: Document, text: str | None, sheet_name: str | None, *, may_be_p
     columns = sorted(column_index(it) for it in (first_column, last_column) if it) or [0, used_area(sheet).right]
     rows = sorted(int(it) - 1 for it in (first_row, last_row) if it) or [0, used_area(sheet).bottom]
     return Area(sheet, columns[0], rows[0], columns[1], rows[1])
+
+
+def merges_in(area: Area) -> list[Area]:
+    """The merged cells that it touches. Where there are none, that takes a few round trips at any size."""
+    whole = _with_merged(area).cells
+    if not whole.getIsMerged():
+        return []
+    # Only the first cell of a merge has that format.
+    alike = (it for it in members(whole.getUniqueCellFormatRanges()) if it.getByIndex(0).getIsMerged())
+    firsts = [area_at(area.sheet, it) for ranges in alike for it in ranges.getRangeAddresses()]
+    return [_with_merged(it.part(x, y)) for it in firsts for x in range(it.width) for y in range(it.height)]
+
+
+def _with_merged(area: Area) -> Area:
+    cursor = area.sheet.createCursorByRange(area.cells)
+    cursor.collapseToMergedArea()
+    return area_at(area.sheet, cursor.getRangeAddress())
+
+
+def hidden_rows(area: Area) -> list[range]:
+    """By their numbers, whether a filter or a person has hidden them."""
+    across = replace(area, left=0, right=area.sheet.Columns.Count - 1)
+    shown = sorted({(it.StartRow, it.EndRow) for it in across.cells.queryVisibleCells().getRangeAddresses()})
+    ends = [area.top - 1, *(it for span in shown for it in span), area.bottom + 1]
+    return [it for last, first in zip(ends[::2], ends[1::2], strict=True) if (it := range(last + 2, first + 1))]
 
 
 def headings_of(table: Area) -> list[str]:

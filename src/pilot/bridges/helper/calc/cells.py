@@ -5,14 +5,16 @@ from __future__ import annotations
 from typing import Annotated, Any
 
 from pilot.bridges.helper.calc import values as block
-from pilot.bridges.helper.calc.addresses import Area, area_of, column_of, headings_of, used_area
-from pilot.bridges.helper.calc.formulas import shifted
+from pilot.bridges.helper.calc.addresses import Area, area_of, column_of, headings_of, hidden_rows, sheet_of, used_area
+from pilot.bridges.helper.calc.finding import headed, table_in
+from pilot.bridges.helper.calc.formulas import extended, shifted
 from pilot.bridges.helper.calc.values import Cell, Rows
 from pilot.bridges.helper.methods import Facts, Limits, Listing, Name, Ordinal, Refusal, edits, given, reads
 from pilot.bridges.helper.office.bindings import members
 from pilot.bridges.helper.office.documents import Document
 
 _RESULTS_SHOWN = 5
+_HIDDEN_SHOWN = 200
 
 
 @reads
@@ -21,13 +23,15 @@ def calc_get_workbook_info(doc: Document) -> Listing:
     sheets = []
     for sheet in members(doc.model.Sheets):
         used = used_area(sheet)
+        rest = headed(used)
         extras = given(
+            headings_row=rest.top + 1 if rest.top else None,
             hidden=not sheet.IsVisible or None,
             protected=sheet.isProtected() or None,
             charts=sheet.Charts.Count or None,
             pivot_tables=sheet.DataPilotTables.Count or None,
         )
-        sheets.append({"sheet": sheet.Name, "range": str(used), "headings": headings_of(used), **extras})
+        sheets.append({"sheet": sheet.Name, "range": str(used), "headings": headings_of(rest), **extras})
     return Listing(sheets, {"document": doc.title, "active_sheet": doc.view.getActiveSheet().Name})
 
 
@@ -77,10 +81,23 @@ def calc_write_range(doc: Document, range: Name, values: Rows, sheet: Name | Non
 
 @edits
 def calc_append_rows(doc: Document, values: Rows, sheet: Name | None = None) -> Facts:
-    """Write rows below the last one that has content."""
+    """Add rows to the end of the table. They go above its totals, which then take them in."""
     used = area_of(doc, None, sheet, may_be_protected=True)
-    is_empty = not used.cells.queryContentCells(block.CONTENTS).Count
-    return _written(block.write(doc, used.part(0, 0 if is_empty else used.height), values))
+    if not used.cells.queryContentCells(block.CONTENTS).Count:
+        return _written(block.write(doc, used, values))
+    table = table_in(headed(used))
+    records, count = table.area, len(values)
+    if table.has_more_below:
+        return _written(block.write(doc, used.part(records.left - used.left, used.height), values))
+    below = records.part(0, records.height, max(records.width, len(values[0])), used.bottom - records.bottom + 1)
+    if below.cells.queryContentCells(block.CONTENTS).Count:
+        sheet_of(doc, sheet).Rows.insertByIndex(below.top, count)
+    if table.totals:
+        totals = table.totals.part(0, count, table.totals.width)
+        for column, old in enumerate(totals.cells.getFormulaArray()[0]):
+            if old.startswith("=") and (new := extended(old, records.bottom + 1, count)) != old:
+                totals.cells.getCellByPosition(column, 0).setFormula(new)
+    return _written(block.write(doc, below, values))
 
 
 @edits
@@ -92,9 +109,11 @@ def calc_set_column_values(
     sheet: Name | None = None,
 ) -> Facts:
     """Write downwards, by default from below the heading."""
-    table = area_of(doc, None, sheet, may_be_protected=True)
+    table = headed(area_of(doc, None, sheet, may_be_protected=True), column_name)
     column = column_of(table, column_name, spare=26)
     corner = table.part(column, 1 if start_row is None else start_row - 1 - table.top)
+    if start_row is None and (totals := table_in(table).totals) and corner.top + len(values) > totals.top:
+        raise Refusal(f"{len(values)} values would reach the totals in row {totals.top + 1}. Insert rows first.")
     return _written(block.write(doc, corner, [[it] for it in values]))
 
 
@@ -119,7 +138,9 @@ def _filled(formula: str, area: Area) -> list[list[Cell]]:
 
 
 def _listing(area: Area, rows: list[list[Any]]) -> Listing:
-    return Listing(rows, {"sheet": area.sheet.Name, "range": str(area)}, first=area.top + 1)
+    spans = [f"{it[0]}-{it[-1]}" if it[1:] else str(it[0]) for it in hidden_rows(area)]
+    hidden = ", ".join(spans[:_HIDDEN_SHOWN]) + " and more" * (len(spans) > _HIDDEN_SHOWN)
+    return Listing(rows, given(sheet=area.sheet.Name, range=str(area), hidden_rows=hidden or None), first=area.top + 1)
 
 
 def _written(area: Area) -> Facts:

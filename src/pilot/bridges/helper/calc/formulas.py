@@ -51,6 +51,12 @@ def shifted(formula: str, across: int, down: int) -> str:
     return _REFERENCE.sub(lambda it: re.sub(r"\$?[A-Za-z]+|\$?[0-9]+", moved, it[1]) if it[1] else it[0], formula)
 
 
+def extended(formula: str, last_row: int, count: int) -> str:
+    """The ranges of this sheet that end at `last_row` take in `count` more rows."""
+    ending = re.compile(rf"{_TEXT}|'[^']*'|(?<![\w$.])({_COLUMN}{_ROW}:{_COLUMN}\$?){last_row}(?!\d)")
+    return ending.sub(lambda it: f"{it[1]}{last_row + count}" if it[1] else it[0], formula)
+
+
 def formulas_in(value: Any) -> Iterator[str]:
     if isinstance(value, dict) and "formula" in value:
         yield str(value["formula"])

@@ -6,6 +6,7 @@ from typing import Literal
 
 from pilot.bridges.helper.calc import values as block
 from pilot.bridges.helper.calc.addresses import Area, area_of, column_of, sheet_of
+from pilot.bridges.helper.calc.finding import headed
 from pilot.bridges.helper.methods import (
     Count,
     Length,
@@ -23,6 +24,8 @@ from pilot.bridges.helper.methods import (
 from pilot.bridges.helper.office.bindings import Uno, enum, hundredths
 from pilot.bridges.helper.office.documents import Document, set_all
 from pilot.bridges.helper.office.looks import font_properties
+
+_LONGEST_NAME = 31
 
 
 @edits
@@ -101,13 +104,13 @@ def calc_delete_rows(doc: Document, row: Ordinal, count: Ordinal = 1, sheet: Nam
 
 @edits
 def calc_insert_columns(doc: Document, before: Name, count: Ordinal = 1, sheet: Name | None = None) -> None:
-    table = area_of(doc, None, sheet)
+    table = headed(area_of(doc, None, sheet), before)
     table.sheet.Columns.insertByIndex(table.left + column_of(table, before), count)
 
 
 @edits
 def calc_delete_columns(doc: Document, column_name: Name, count: Ordinal = 1, sheet: Name | None = None) -> None:
-    table = area_of(doc, None, sheet)
+    table = headed(area_of(doc, None, sheet), column_name)
     table.sheet.Columns.removeByIndex(table.left + column_of(table, column_name), count)
 
 
@@ -164,5 +167,7 @@ def _require_free(doc: Document, name: str, own: str = "") -> None:
         raise Refusal("The workbook's sheets are protected against changes.")
     if set(name) & set("[]*?:/\\") or name != name.strip("'"):
         raise Refusal("A sheet's name cannot hold any of [ ] * ? : / \\, nor start or end with an apostrophe.")
+    if len(name) > _LONGEST_NAME:
+        raise Refusal(f"A sheet's name has at most {_LONGEST_NAME} characters, since an .xlsx file cuts it there.")
     if any(it.casefold() == name.casefold() and it != own for it in doc.model.Sheets.getElementNames()):
         raise Refusal(f"There is already a sheet {quote(name)}.")

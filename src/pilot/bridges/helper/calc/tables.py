@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import itertools
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Literal
 
 from pilot.bridges.helper.calc import values as block
-from pilot.bridges.helper.calc.addresses import Area, area_at, area_of, column_of, sheet_of
+from pilot.bridges.helper.calc.addresses import Area, area_at, column_of, merges_in, sheet_of
+from pilot.bridges.helper.calc.finding import table_of
 from pilot.bridges.helper.calc.layout import calc_add_sheet
 from pilot.bridges.helper.methods import Facts, Name, Refusal, edits, quote
-from pilot.bridges.helper.office.bindings import Uno, enum, members, options, struct, typed
+from pilot.bridges.helper.office.bindings import enum, members, options, struct, typed
 from pilot.bridges.helper.office.documents import Document
 
-_OPERATORS = {"=": 2, "!=": 3, ">": 4, ">=": 5, "<": 6, "<=": 7, "contains": 12}
+_FORMULAS = 16
 _DIAGRAMS = {"column": "Bar", "bar": "Bar", "line": "Line", "pie": "Pie", "area": "Area", "scatter": "XY"}
 _CHART_WIDTH, _CHART_HEIGHT = 14_000, 8_000
 _MOST_PIVOT_ROWS_SHOWN = 30
@@ -22,39 +26,15 @@ _MOST_PIVOT_ROWS_SHOWN = 30
 def calc_sort_column(
     doc: Document, column_name: Name, ascending: bool = True, range: Name | None = None, sheet: Name | None = None
 ) -> Facts:
-    """Sort the table's whole rows by one column. To leave out a row of totals, give the `range` with its headings."""
-    table = area_of(doc, range, sheet)
+    """Sort the table's whole rows by one column. A title and totals stay in place. A `range` starts at the headings."""
+    table = table_of(doc, range, sheet, column_name)
+    if table.height > 1 and (merged := merges_in(table.part(0, 1, table.width, table.height - 1))):
+        raise Refusal(f"Rows with merged cells, such as {merged[0]}, cannot be sorted. Split those first.")
     key = struct("table.TableSortField", Field=column_of(table, column_name), IsAscending=ascending)
     keys = typed("[]com.sun.star.table.TableSortField", (key,))
-    table.cells.sort(options(SortFields=keys, ContainsHeader=True, BindFormatsToContent=True))
+    with _keeping_results(table):
+        table.cells.sort(options(SortFields=keys, ContainsHeader=True, BindFormatsToContent=True))
     return {"range": str(table)}
-
-
-@edits
-def calc_set_filter(
-    doc: Document,
-    column_name: Name,
-    value: str | float,
-    operator: Literal["=", "!=", ">", ">=", "<", "<=", "contains"] = "=",
-    range: Name | None = None,
-    sheet: Name | None = None,
-) -> Facts:
-    """Show only the rows that match. It adds to the filters on other columns."""
-    table = area_of(doc, range, sheet)
-    column = column_of(table, column_name)
-    condition = struct("sheet.TableFilterField2", Field=column, Operator=_OPERATORS[operator])
-    number = _number_in(table.part(column, 0, height=table.height), value) if operator != "contains" else None
-    condition.IsNumeric, condition.NumericValue = number is not None, number or 0
-    condition.StringValue = f"{value:.15g}" if isinstance(value, float) else value
-    others = [it for it in table.cells.createFilterDescriptor(False).getFilterFields2() if it.Field != column]
-    _filter(table, (*others, condition))
-    shown = table.part(0, 0, height=table.height).cells.queryVisibleCells().getRangeAddresses()
-    return {"rows_shown": sum(it.EndRow - it.StartRow + 1 for it in shown) - 1}
-
-
-@edits
-def calc_clear_filter(doc: Document, range: Name | None = None, sheet: Name | None = None) -> None:
-    _filter(area_of(doc, range, sheet), ())
 
 
 @edits
@@ -69,7 +49,7 @@ def calc_create_pivot_table(
     sheet: Name | None = None,
 ) -> Facts:
     """The fields are columns. It goes on `target_sheet`, which must be new or empty."""
-    table = area_of(doc, range, sheet, may_be_protected=True)
+    table = table_of(doc, range, sheet, value_field, reads=True)
     roles = [(it, "ROW") for it in row_fields] + [(it, "COLUMN") for it in column_fields or ()]
     fields = [(column_of(table, name), role) for name, role in (*roles, (value_field, "DATA"))]
     if not doc.model.Sheets.hasByName(target_sheet):
@@ -102,7 +82,7 @@ def calc_insert_chart(
     sheet: Name | None = None,
 ) -> None:
     """Chart the table, or some of its `columns`, beside it. The first column gives the labels."""
-    table = area_of(doc, range, sheet)
+    table = table_of(doc, range, sheet, columns[-1] if columns else "")
     areas = [table.part(column_of(table, it), 0, height=table.height) for it in columns or ()] or [table]
     charts = table.sheet.Charts
     taken = {name for it in members(doc.model.Sheets) for name in it.Charts.getElementNames()}
@@ -121,16 +101,17 @@ def calc_insert_chart(
         chart.getTitle().String = title
 
 
-def _number_in(column: Area, value: str | float) -> float | None:
-    """A text is compared as a number with a column of numbers, because a playbook's values are all text."""
-    try:
-        return float(value) if isinstance(value, float) or column.cells.queryContentCells(1).Count else None
-    except ValueError:
-        return None
-
-
-def _filter(table: Area, conditions: tuple[Uno, ...]) -> None:
-    plan = table.cells.createFilterDescriptor(True)
-    plan.ContainsHeader = True
-    plan.setFilterFields2(conditions)
-    table.cells.filter(plan)
+@contextmanager
+def _keeping_results(table: Area) -> Iterator[None]:
+    """A formula that refers to other rows points elsewhere once it has moved. One that fills its column has not."""
+    cells = table.cells
+    if not cells.queryContentCells(_FORMULAS).Count:
+        yield
+        return
+    formulas, before = cells.getFormulaArray(), cells.getDataArray()
+    yield
+    columns = zip(zip(*formulas, strict=True), zip(*cells.getFormulaArray(), strict=True), strict=True)
+    moved = [at for at, (old, new) in enumerate(columns) if old != new]
+    old, new = (Counter(tuple(row[at] for at in moved) for row in it) for it in (before, cells.getDataArray()))
+    if old != new:
+        raise Refusal(f"Sorting {table} would change the results of formulas that refer to other rows.")

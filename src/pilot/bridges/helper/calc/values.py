@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from typing import Annotated, Any, Literal
 
-from pilot.bridges.helper.calc.addresses import Area, area_at
+from pilot.bridges.helper.calc.addresses import Area, area_at, merges_in
 from pilot.bridges.helper.calc.formulas import native
 from pilot.bridges.helper.methods import Limits, Refusal, quote
 from pilot.bridges.helper.office.bindings import Uno, members, parts, struct
@@ -59,6 +59,7 @@ def write(doc: Document, corner: Area, rows: Sequence[Sequence[Cell]]) -> Area:
         raise Refusal("Give each row the same number of values, with None for an empty cell.")
     area = corner.part(0, 0, width, len(rows))
     require_within_limit(area)
+    _require_shown(area, rows)
     epoch = _epoch(doc)
     special = [
         (column, row, *_special(it, epoch))
@@ -112,6 +113,13 @@ def format_key(doc: Document, code: str) -> int:
         return int(doc.model.getNumberFormats().addNewConverted(code, english, own))
     except Exception:
         raise Refusal(f"{quote(code)} is not a number format. Write it like #,##0.00, 0% or YYYY-MM-DD.") from None
+
+
+def _require_shown(area: Area, rows: Sequence[Sequence[Cell]]) -> None:
+    for merged in merges_in(area):
+        for row, column in itertools.islice(_places(area, merged), 1, None):
+            if 0 <= row < area.height and 0 <= column < area.width and rows[row][column] not in (None, ""):
+                raise Refusal(f"{area.part(column, row)} is hidden in the merged cells {merged}. Write to their first.")
 
 
 def _errors_in(cells: Uno) -> Iterator[Uno]:

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import csv
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,8 @@ from typing import Any
 from pilot.bridges.helper.methods import Refusal, listed, named, quote
 from pilot.bridges.helper.office.bindings import Uno, options, parts, typed, uno
 from pilot.bridges.helper.office.connection import Office
-from pilot.bridges.helper.office.undo import Reversal, UndoStep
+from pilot.bridges.helper.office.delimited import reading_options
+from pilot.bridges.helper.office.undo import Reversal, UndoStep, unrecorded
 
 # In this order, because a presentation is a drawing too.
 _SERVICES = {
@@ -85,14 +85,8 @@ class Document:
         self.on_undo(lambda: set_all(target, old), lambda: set_all(target, values))
         set_all(target, values)
 
-    @contextmanager
-    def unrecorded(self) -> Iterator[None]:
-        history = self.model.getUndoManager()
-        history.lock()
-        try:
-            yield
-        finally:
-            history.unlock()
+    def unrecorded(self) -> AbstractContextManager[None]:
+        return unrecorded(self.model.getUndoManager())
 
 
 def set_all(target: Uno, values: dict[str, Any]) -> None:
@@ -148,7 +142,7 @@ def _loaded(office: Office, file: Path) -> Document:
     if file.suffix.lower() in DELIMITED:
         if edits:
             raise Refusal(f"Saving {quote(file.name)} would respell its other cells. Convert it to .xlsx, or open it.")
-        how |= {"FilterName": "Text - txt - csv (StarCalc)", "FilterOptions": _reading_options(file)}
+        how |= {"FilterName": "Text - txt - csv (StarCalc)", "FilterOptions": reading_options(file)}
     if not edits:
         how["ReadOnly"] = True
     name, position = office.call.method.name, office.call.params.get("position")
@@ -160,17 +154,3 @@ def _loaded(office: Office, file: Path) -> Document:
     if model is None:
         raise Refusal(f"LibreOffice cannot open {quote(file)}. It is damaged, has a password or is no document.")
     return Document(office, model, is_open=False)
-
-
-def _reading_options(file: Path) -> str:
-    """No formula is evaluated, and a column that has a figure with a leading zero stays text."""
-    try:
-        with file.open(encoding="utf-8-sig", newline="") as lines:
-            delimiter = max(",;\t", key=next(filter(str.strip, lines), "").count)
-            lines.seek(0)
-            cells = (cell for row in csv.reader(lines, delimiter=delimiter) for cell in enumerate(row, start=1))
-            codes = {column for column, text in cells if text.isdigit() and text[0] == "0" and text[1:]}
-    except (UnicodeDecodeError, csv.Error):
-        raise Refusal(f"{quote(file.name)} is not CSV in UTF-8. Save it as that, or open it.") from None
-    as_text = "/".join(f"{column}/2" for column in sorted(codes))
-    return f"{ord(delimiter)},34,76,1,{as_text},1033,false,false,false,false,false,0,false"

@@ -9,7 +9,7 @@ from pathlib import Path
 from pilot.bridges.helper.methods import Facts, Failure, Listing, Name, Refusal, files, listed, quote, reads
 from pilot.bridges.helper.office.bindings import Uno, options, uno
 from pilot.bridges.helper.office.connection import Office
-from pilot.bridges.helper.office.documents import Document, open_documents
+from pilot.bridges.helper.office.documents import DELIMITED, Document, open_documents
 
 _FORMATS = {
     "calc": {
@@ -54,6 +54,7 @@ def save_document(doc: Document, output_path: Name | None = None) -> Facts:
         file = doc.office.call.file(output_path)
         if file.suffix.lower() == ".pdf":
             raise Refusal("A PDF cannot be edited further. Use export_to_pdf.")
+        _require_room(doc, file)
         with writing(doc.office, file):
             doc.model.storeAsURL(file.as_uri(), _format_of(doc, file))
     else:
@@ -133,6 +134,17 @@ def _require_savable(doc: Document) -> None:
     if not doc.model.hasLocation() or doc.model.isReadonly():
         state = "is read-only" if doc.model.hasLocation() else "has no file yet"
         raise Refusal(f"{quote(doc.title)} {state}. Use save_document with an output_path.")
+    if doc.file:
+        _require_room(doc, doc.file)
+
+
+def _require_room(doc: Document, file: Path) -> None:
+    """The document would count as saved, and its other sheets would go when it is closed."""
+    if doc.kind == "calc" and file.suffix.lower() in DELIMITED and doc.model.Sheets.Count > 1:
+        raise Refusal(
+            f"{quote(file.name)} can hold only one of the {doc.model.Sheets.Count} sheets. "
+            "Save as .xlsx, or write the active sheet with convert_document."
+        )
 
 
 def _format_of(doc: Document, file: Path) -> tuple[Uno, ...]:

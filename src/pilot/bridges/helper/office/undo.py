@@ -10,6 +10,19 @@ from typing import Any
 from pilot.bridges.helper.office.bindings import Uno, uno
 
 
+@contextmanager
+def unrecorded(history: Uno) -> Iterator[None]:
+    """Locks do not nest with the one that the office holds during an undo."""
+    if history.isLocked():
+        yield
+        return
+    history.lock()
+    try:
+        yield
+    finally:
+        history.unlock()
+
+
 class Reversal:
     """An undo action that the office calls back, at ctrl+z. It raises nothing, because that would end the office."""
 
@@ -24,7 +37,8 @@ class Reversal:
         return (uno().getTypeByName("com.sun.star.document.XUndoAction"),)
 
     def undo(self) -> None:
-        with suppress(Exception):
+        # Calc's own actions switch the recording back on, and a change recorded during an undo ends the office.
+        with suppress(Exception), unrecorded(self._history):
             self._undo()
         if self._redo is None:
             # From another thread it waits until this undo is over.
@@ -32,7 +46,7 @@ class Reversal:
 
     def redo(self) -> None:
         if self._redo:
-            with suppress(Exception):
+            with suppress(Exception), unrecorded(self._history):
                 self._redo()
 
 
