@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from pilot.bridges.helper.methods import Name, Ordinal, Refusal, index_of, quote
-from pilot.bridges.helper.office.bindings import Uno, members
+from pilot.bridges.helper.office.bindings import Uno, members, struct
 from pilot.bridges.helper.office.documents import Document
 
 ShapeName = Ordinal | Name
@@ -28,8 +28,24 @@ def role_of(shape: Uno) -> str:
     return _ROLES.get(kind, kind.lower())
 
 
+def numbered(container: Uno, prefix: str = "") -> Iterator[tuple[int | str, Uno]]:
+    """Each group is followed by its members, which have numbers like "2.1"."""
+    for number, shape in enumerate(members(container), start=1):
+        yield f"{prefix}{number}" if prefix else number, shape
+        if role_of(shape) == "group":
+            yield from numbered(shape, f"{prefix}{number}.")
+
+
+def box_of(shape: Uno) -> Uno:
+    """A turned shape's own position and size are those of a corner and of sides that now lie elsewhere."""
+    if getattr(shape, "RotateAngle", 0):
+        return shape.BoundRect
+    place, size = shape.Position, shape.Size
+    return struct("awt.Rectangle", X=place.X, Y=place.Y, Width=size.Width, Height=size.Height)
+
+
 def shape_of(slide: Uno, wanted: int | str) -> Uno:
-    shapes = list(enumerate(members(slide), start=1))
+    shapes = list(numbered(slide))
     found = (
         [it for number, it in shapes if str(number) == str(wanted)]
         or [it for _, it in shapes if it.Name == wanted]

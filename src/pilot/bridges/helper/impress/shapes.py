@@ -8,7 +8,16 @@ from functools import partial
 from typing import Annotated, Literal
 
 from pilot.bridges.helper.impress import text as texts
-from pilot.bridges.helper.impress.finding import ShapeName, added, cells_of, role_of, shape_of, slide_of, texts_of
+from pilot.bridges.helper.impress.finding import (
+    ShapeName,
+    added,
+    box_of,
+    cells_of,
+    role_of,
+    shape_of,
+    slide_of,
+    texts_of,
+)
 from pilot.bridges.helper.methods import (
     Alignment,
     Facts,
@@ -41,6 +50,8 @@ Offset = Annotated[float, Limits(ge=-600, le=600)]
 
 # A color of the theme would go before the one that is set.
 _NO_THEME = -1
+# These take a text, which is then not shown or not saved.
+_WORDLESS = ("ole2", "chart", "image", "media")
 _MARGIN = 2_000
 _ROW_HEIGHT = 1_000
 
@@ -49,14 +60,14 @@ _ROW_HEIGHT = 1_000
 def impress_write_text(doc: Document, slide: Ordinal, shape: ShapeName, text: str) -> None:
     """Replace a shape's text."""
     target = shape_of(slide_of(doc, slide), shape)
-    if not hasattr(target, "setString"):
-        raise Refusal(f"Shape {quote(shape)} is a {role_of(target)}, which has no text of its own.")
+    if not hasattr(target, "setString") or role_of(target) in _WORDLESS:
+        raise Refusal(f"Shape {quote(shape)} ({role_of(target)}) has no text of its own. See impress_get_slide_info.")
     texts.write(doc, target, text)
 
 
 @edits
 def impress_find_and_replace(doc: Document, find: Name, replacement: str) -> Facts:
-    """On every slide, matching case."""
+    """On every slide, matching case. Notes are left as they are."""
     count = 0
     shapes = (shape for page in members(doc.model.DrawPages) for shape in members(page))
     for text in (it for shape in shapes for it in texts_of(shape) if find in it.getString()):
@@ -95,6 +106,8 @@ def impress_set_style(
         cursor.gotoEnd(True)
         set_all(cursor, looks)
     if fill_color:
+        if not hasattr(target, "FillStyle"):
+            raise Refusal(f"Shape {quote(shape)} ({role_of(target)}) has no fill of its own.")
         # Another kind of fill is thrown away as this one is set.
         if (kind := target.FillStyle.value.title()) in ("Gradient", "Hatch", "Bitmap"):
             doc.on_undo(partial(set_all, target, {f"Fill{kind}": target.getPropertyValue(f"Fill{kind}")}), lambda: None)
@@ -174,7 +187,9 @@ def impress_set_table_cell(
         raise Refusal(f"Shape {quote(shape)} is not a table.")
     grid = table.Model
     place = index_of(column, grid.ColumnCount, "column"), index_of(row, grid.RowCount, "row")
-    texts.write(doc, grid.getCellByPosition(*place), text)
+    if (cell := grid.getCellByPosition(*place)).isMerged():
+        raise Refusal(f"Row {row}, column {column} is hidden in merged cells. Write to their first.")
+    texts.write(doc, cell, text)
 
 
 @edits
@@ -182,9 +197,7 @@ def impress_move_shape(
     doc: Document, slide: Ordinal, shape: ShapeName, left: Offset | None = None, top: Offset | None = None
 ) -> None:
     sides = require_some(given(X=left, Y=top))
-    _reshape(
-        doc, shape_of(slide_of(doc, slide), shape), "Position", {name: hundredths(it) for name, it in sides.items()}
-    )
+    _move(doc, shape_of(slide_of(doc, slide), shape), {name: hundredths(it) for name, it in sides.items()})
 
 
 @edits
@@ -205,18 +218,21 @@ def impress_align_shape(
     """To the slide."""
     page = slide_of(doc, slide)
     target = shape_of(page, shape)
-    across, down = page.Width - target.Size.Width, page.Height - target.Size.Height
+    box = box_of(target)
+    across, down = page.Width - box.Width, page.Height - box.Height
     places = {
         "left": {"X": 0}, "center": {"X": across // 2}, "right": {"X": across},
         "top": {"Y": 0}, "middle": {"Y": down // 2}, "bottom": {"Y": down},
     }  # fmt: skip
-    _reshape(doc, target, "Position", places[alignment])
+    _move(doc, target, places[alignment])
 
 
 @edits
 def impress_delete_shape(doc: Document, slide: Ordinal, shape: ShapeName) -> None:
     page = slide_of(doc, slide)
-    page.remove(shape_of(page, shape))
+    if (target := shape_of(page, shape)) not in members(page):
+        raise Refusal(f"Shape {quote(shape)} is in a group, and deleting it from there could not be undone.")
+    page.remove(target)
 
 
 @contextmanager
@@ -230,6 +246,11 @@ def _new_shape(doc: Document, page: Uno, kind: str, size: Uno, left: float | Non
             X=(page.Width - size.Width) // 2 if left is None else hundredths(left),
             Y=(page.Height - size.Height) // 2 if top is None else hundredths(top),
         )
+
+
+def _move(doc: Document, shape: Uno, sides: dict[str, int]) -> None:
+    place, box = shape.Position, box_of(shape)
+    _reshape(doc, shape, "Position", {it: to + getattr(place, it) - getattr(box, it) for it, to in sides.items()})
 
 
 def _reshape(doc: Document, shape: Uno, part: str, changes: dict[str, int]) -> None:

@@ -7,7 +7,17 @@ from functools import partial
 from typing import Annotated, Literal
 
 from pilot.bridges.helper.impress import text as texts
-from pilot.bridges.helper.impress.finding import added, cells_of, notes_of, role_of, shape_of, slide_of, texts_of
+from pilot.bridges.helper.impress.finding import (
+    added,
+    box_of,
+    cells_of,
+    notes_of,
+    numbered,
+    role_of,
+    shape_of,
+    slide_of,
+    texts_of,
+)
 from pilot.bridges.helper.methods import (
     Facts,
     Limits,
@@ -61,7 +71,8 @@ def impress_get_slide_info(doc: Document, slide: Ordinal) -> Listing:
         hidden=not page.Visible or None,
         notes=_text_in(notes) or None if notes else None,
     )
-    return Listing([_described(it) for it in members(page)], {"slide": slide, **about})
+    shapes = [_described(it, str(number)) for number, it in enumerate(members(page), start=1)]
+    return Listing(shapes, {"slide": slide, **about})
 
 
 @reads
@@ -70,8 +81,8 @@ def impress_find_shape_by_text(doc: Document, find: Name, slide: Ordinal | None 
     return Listing([
         {"slide": page.Number, "shape": number, "text": text}
         for page in pages
-        for number, shape in enumerate(members(page), start=1)
-        if find.casefold() in (text := _text_in(shape)).casefold()
+        for number, shape in numbered(page)
+        if role_of(shape) != "group" and find.casefold() in (text := _text_in(shape)).casefold()
     ])  # fmt: skip
 
 
@@ -210,10 +221,13 @@ def _text_in(shape: Uno) -> str:
     return "\n".join(filter(None, (it.getString() for it in texts_of(shape))))
 
 
-def _described(shape: Uno) -> Facts:
-    place, size = shape.Position, shape.Size
-    box = {"left": place.X, "top": place.Y, "width": size.Width, "height": size.Height}
+def _described(shape: Uno, number: str) -> Facts:
+    outline = box_of(shape)
+    box = {"left": outline.X, "top": outline.Y, "width": outline.Width, "height": outline.Height}
     facts = given(kind=role_of(shape), name=shape.Name or None) | {name: in_centimetres(it) for name, it in box.items()}
+    if facts["kind"] == "group":
+        inside = {f"{number}.{at}": it for at, it in enumerate(members(shape), start=1)}
+        return facts | {"shapes": {own: _described(it, own) for own, it in inside.items()}}
     if facts["kind"] == "table":
         return facts | {"rows": [[it.getString() for it in row] for row in cells_of(shape)]}
     if text := _text_in(shape):

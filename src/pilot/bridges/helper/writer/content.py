@@ -16,14 +16,25 @@ from pilot.bridges.helper.methods import (
     listed,
     quote,
 )
-from pilot.bridges.helper.office.bindings import Uno, enum
+from pilot.bridges.helper.office.bindings import Uno, enum, members, parts
 from pilot.bridges.helper.office.documents import Document, set_all
 from pilot.bridges.helper.office.looks import font_properties, grid_width, lines_of, picture_of, picture_size
 from pilot.bridges.helper.writer.formatting import style_named
-from pilot.bridges.helper.writer.text import body_of, new_paragraph, numbered, page_styles, spanning, tables_of
+from pilot.bridges.helper.writer.revisions import Revisions, is_table
+from pilot.bridges.helper.writer.text import (
+    body_of,
+    neighbours,
+    new_paragraph,
+    numbered,
+    page_styles,
+    spanning,
+    tables_of,
+)
 
 _EMPHASIS = ("CharWeight", "CharPosture", "CharUnderline", "CharColor", "CharEscapement")
 _ARABIC = 4
+_WORDS = ("Text", "TextField")
+_ATTACHED = frozenset({"Frame", "Footnote", "Annotation"})
 
 
 @edits
@@ -48,13 +59,23 @@ def writer_write_text(
 
 @edits
 def writer_set_paragraph_text(doc: Document, paragraph: Ordinal, text: str) -> None:
-    _write(spanning(numbered(doc, paragraph)[0]), text)
+    """Its pictures, footnotes and comments stay."""
+    (target,) = numbered(doc, paragraph)
+    _rewrite(doc, spanning(target), [target], text)
 
 
 @edits
 def writer_delete_paragraphs(doc: Document, paragraphs: Ordinal | list[Ordinal]) -> None:
     for paragraph in numbered(doc, paragraphs):
-        doc.model.Text.removeTextContent(paragraph)
+        if not doc.model.RecordChanges:
+            doc.model.Text.removeTextContent(paragraph)
+            continue
+        # Only a deletion of text is tracked.
+        cursor, following = spanning(paragraph), neighbours(doc, paragraph)[1]
+        if following and not is_table(following):
+            cursor = spanning(paragraph.getStart())
+            cursor.gotoRange(following.getStart(), True)
+        cursor.setString("")
 
 
 @edits
@@ -65,9 +86,19 @@ def writer_find_and_replace(
     search = doc.model.createReplaceDescriptor()
     search.SearchString, search.ReplaceString = find, "\n".join(lines_of(replacement))
     search.SearchCaseSensitive, search.SearchWords, search.SearchRegularExpression = match_case, whole_words, regex
-    if not (count := doc.model.replaceAll(search)):
-        raise Refusal(f"{quote(find)} is not in the document.")
-    return {"replaced": count}
+    revisions, found = Revisions(doc), members(doc.model.findAll(search))
+    kept = list(filter(revisions.is_kept, found))
+    if not kept:
+        hint = " A match cannot reach across a tracked deletion." * revisions.exist
+        raise Refusal(f"{quote(find)} is not in the document.{hint}")
+    if len(kept) == len(found):
+        return {"replaced": doc.model.replaceAll(search)}
+    # The office's own replacing would bring deleted text back to life.
+    if regex and set(replacement) & set("$&\\"):
+        raise Refusal("That also matches text which is deleted as a tracked change. Replace without $, & and \\.")
+    for place in reversed(kept):
+        _write(place, replacement)
+    return {"replaced": len(kept)}
 
 
 @edits
@@ -82,11 +113,7 @@ def writer_insert_table(doc: Document, values: TextRows, after: Count | None = N
     """`values` is a list of rows."""
     table = doc.create("text.TextTable")
     table.initialize(len(values), grid_width(values))
-    body = body_of(doc)
-    has_next = after is not None and after < len(body)
-    doc.model.Text.insertTextContent(
-        body[after or 0].getStart() if has_next else new_paragraph(doc, after), table, False
-    )
+    doc.model.Text.insertTextContent(_place_for_table(doc, after), table, False)
     table.setDataArray(tuple(tuple("\r".join(lines_of(it)) for it in row) for row in values))
 
 
@@ -97,7 +124,8 @@ def writer_set_table_cell(doc: Document, table: Ordinal, cell: Name, text: str) 
     found = tables[index_of(table, len(tables), "table")]
     if cell.upper() not in found.getCellNames():
         raise Refusal(f"Table {table} has no cell {quote(cell)}. Its cells are: {listed(found.getCellNames())}.")
-    _write(found.getCellByName(cell.upper()), text)
+    target = found.getCellByName(cell.upper())
+    _rewrite(doc, target, list(parts(target)), text)
 
 
 @edits
@@ -134,14 +162,47 @@ def _set_margin_text(doc: Document, part: str, text: str, page_number: bool) -> 
     with doc.step.interrupted():
         for style in lacking:
             style.setPropertyValue(f"{part}IsOn", True)
-    for style in styles:
-        area = style.getPropertyValue(f"{part}Text")
-        _write(area, text)
+    areas = [it.getPropertyValue(f"{part}Text") for it in styles]
+    areas += [it.getPropertyValue(f"{part}TextLeft") for it in styles if not it.getPropertyValue(f"{part}IsShared")]
+    for area in areas:
+        end = _rewrite(doc, area, list(parts(area)), text).getEnd()
         if page_number:
             field = doc.create("text.TextField.PageNumber")
             field.NumberingType, field.SubType = _ARABIC, enum("text.PageNumberType", "CURRENT")
-            area.insertTextContent(area.getEnd(), field, False)
+            area.insertTextContent(end, field, False)
     return {"note": f"At a first {part.lower()}, Writer forgets its earlier undo steps."} if lacking else None
+
+
+def _place_for_table(doc: Document, after: int | None) -> Uno:
+    """A table goes before a paragraph. It must not touch another table, since Word would join the two."""
+    if after == 0:
+        return body_of(doc)[0].getStart()
+    if after is not None:
+        following = neighbours(doc, numbered(doc, after)[0])[1]
+        return following.getStart() if following and not is_table(following) else new_paragraph(doc, after)
+    body = body_of(doc)
+    before = neighbours(doc, body[-1])[0]
+    return new_paragraph(doc, len(body) if before and is_table(before) else None)
+
+
+def _rewrite(doc: Document, whole: Uno, paragraphs: list[Uno], text: str) -> Uno:
+    """Replace the words and keep what is attached to them, such as a header's logo. Returns where the text is."""
+    advice = "Change its words with writer_find_and_replace."
+    if any(map(is_table, paragraphs)):
+        raise Refusal(f"That holds a table, which would be lost. {advice}")
+    runs = [(run.TextPortionType, run) for it in paragraphs for run in parts(it)]
+    attached = doc.model.DrawPage.Count
+    if _ATTACHED.isdisjoint(kind for kind, _ in runs):
+        place = whole
+    else:
+        words = [spanning(run) for kind, run in runs if kind in _WORDS and run.getString()]
+        place, *others = words or [spanning(paragraphs[-1].getEnd())]
+        for other in reversed(others):
+            other.setString("")
+    _write(place, text)
+    if doc.model.DrawPage.Count < attached:
+        raise Refusal(f"A picture or a frame is anchored there, and would be lost. {advice}")
+    return place
 
 
 def _write(place: Uno, text: str) -> None:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import Annotated
 
 from pilot.bridges.helper.methods import Limits, Ordinal, Refusal, index_of, quote
 from pilot.bridges.helper.office.bindings import Uno, members, parts
 from pilot.bridges.helper.office.documents import Document
+from pilot.bridges.helper.writer.revisions import Revisions, is_table, paragraphs_in
 
 Paragraphs = Ordinal | Annotated[list[Ordinal], Limits(min_length=1)] | None
 
@@ -17,10 +17,6 @@ _PARAGRAPH_BREAK = 0
 def body_of(doc: Document) -> list[Uno]:
     """The paragraphs that have numbers: those outside tables."""
     return [it for it in parts(doc.model.Text) if not is_table(it)]
-
-
-def is_table(part: Uno) -> bool:
-    return bool(part.supportsService("com.sun.star.text.TextTable"))
 
 
 def tables_of(doc: Document) -> list[Uno]:
@@ -40,20 +36,27 @@ def spanning(part: Uno) -> Uno:
 def chosen(doc: Document, paragraphs: Paragraphs, find: str | None, within: str | None = None) -> list[Uno]:
     """Each occurrence of `find`, or else whole paragraphs. With neither, all of the body and its tables."""
     if find is None:
-        return [spanning(it) for it in (_all_in(doc.model.Text) if paragraphs is None else numbered(doc, paragraphs))]
+        whole = paragraphs_in(doc.model.Text) if paragraphs is None else numbered(doc, paragraphs)
+        return [spanning(it) for it in whole]
     before, inside, after = (within or find).partition(find)
     if not inside:
         raise Refusal(f"{quote(find)} is not a part of {quote(within)}.")
     search = doc.model.createSearchDescriptor()
     search.SearchCaseSensitive = search.SearchRegularExpression = True
     search.SearchString = f"(?<={_literal(before)}){_literal(find)}(?={_literal(after)})"
-    found = members(doc.model.findAll(search))
+    found = list(filter(Revisions(doc).is_kept, members(doc.model.findAll(search))))
     if paragraphs is not None:
         allowed = numbered(doc, paragraphs)
         found = [it for it in found if it.TextParagraph in allowed]
     if not found:
         raise Refusal(f"{quote(within or find)} is not in {'those paragraphs' if paragraphs else 'the document'}.")
     return found
+
+
+def neighbours(doc: Document, paragraph: Uno) -> tuple[Uno | None, Uno | None]:
+    """The paragraph or table before it, and the one after."""
+    body = [None, *parts(doc.model.Text), None]
+    return body[body.index(paragraph) - 1], body[body.index(paragraph) + 1]
 
 
 def new_paragraph(doc: Document, after: int | None) -> Uno:
@@ -76,15 +79,6 @@ def new_paragraph(doc: Document, after: int | None) -> Uno:
 
 def page_styles(doc: Document) -> list[Uno]:
     return [it for it in members(doc.model.StyleFamilies.getByName("PageStyles")) if it.isInUse()]
-
-
-def _all_in(text: Uno) -> Iterator[Uno]:
-    for part in parts(text):
-        if is_table(part):
-            for name in part.getCellNames():
-                yield from _all_in(part.getCellByName(name))
-        else:
-            yield part
 
 
 def _literal(text: str) -> str:
