@@ -18,6 +18,7 @@ from pilot.core.element import Window
 from pilot.core.errors import DesktopError
 from pilot.core.settings import BridgeSettings
 from pilot.desktop.protocol import CommandResult, Desktop
+from pilot.perception.wording import quoted
 
 _HELPER = Path(__file__).with_name("helper")
 _NO_HELPER = 75
@@ -61,7 +62,7 @@ class Link:
         result = await self._send(line, 0)
         if result.exit_code == _NO_HELPER:
             result = await self._start_and_send(result.stdout.decode(), line)
-        reply = self._reply_in(result)
+        reply = self._reply_in(result, windows)
         if "refused" in reply:
             raise RefusedError(reply["refused"])
         if "failed" in reply:
@@ -98,11 +99,13 @@ class Link:
                 raise RefusedError(f"The bridge's helper did not start: {_last_words(ended)} Check bridges.python.")
         raise RefusedError(f"The bridge's helper did not start within {_START_PATIENCE} s.")
 
-    def _reply_in(self, result: CommandResult) -> dict[str, Any]:
+    def _reply_in(self, result: CommandResult, windows: list[Window]) -> dict[str, Any]:
         if result.exit_code is None:
+            dialogs = [quoted(it.title, 80) for it in windows if it.kind == "dialog"]
+            dialog = f"It may be waiting at the dialog {dialogs[0]}. " if dialogs else ""
             raise DesktopError(
                 f"The application did not answer within {self._settings.timeout:g} s (bridges.timeout). "
-                "Look at the document before you call again."
+                f"{dialog}Look at the document before you call again."
             )
         if not result.stdout.endswith(b"\n"):
             raise DesktopError(f"The bridge gave no whole answer. {_last_words(result)}".strip())

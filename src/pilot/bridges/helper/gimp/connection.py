@@ -41,6 +41,7 @@ class Image:
     size: list[int]
     mode: int
     is_dirty: int
+    no_selection: int
     selected: list[int]
     layers: list[Layer]
     """From the top, each group followed by its members."""

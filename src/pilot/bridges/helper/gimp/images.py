@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import shutil
+import tempfile
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -12,6 +14,7 @@ from pilot.bridges.helper.methods import (
     Call,
     Count,
     Facts,
+    Failure,
     Limits,
     Listing,
     Name,
@@ -56,9 +59,13 @@ def gimp_get_layers(image: Image) -> Listing:
 @edits
 def gimp_brightness_contrast(
     image: Image, brightness: Shift = 0, contrast: Shift = 0, layer: Name | None = None
-) -> None:
+) -> Facts:
     """Each from -100 to 100."""
-    image.edit(call("gimp-drawable-brightness-contrast", _paintable(image, layer).id, brightness / 200, contrast / 200))
+    if _MODES[image.mode] == "indexed":
+        raise Refusal("The image is indexed, so it has only its palette's colors. Choose Image > Mode > RGB first.")
+    target = _paintable(image, layer)
+    image.edit(call("gimp-drawable-brightness-contrast", target.id, brightness / 200, contrast / 200))
+    return _painted(image, target)
 
 
 @edits
@@ -69,19 +76,24 @@ def gimp_color_balance(
     yellow_blue: Shift = 0,
     tones: Literal["shadows", "midtones", "highlights"] = "midtones",
     layer: Name | None = None,
-) -> None:
+) -> Facts:
     """Each from -100, towards its first color, to 100."""
     if _MODES[image.mode] != "rgb":
         raise Refusal(f"The image is {_MODES[image.mode]}, and only an RGB image has a color balance.")
     target, shifts = _paintable(image, layer), (cyan_red, magenta_green, yellow_blue)
     image.edit(call("gimp-drawable-color-balance", target.id, _TONES.index(tones), True, *shifts))
+    return _painted(image, target)
 
 
 @edits
-def gimp_crop(image: Image, width: Pixels, height: Pixels, left: Count = 0, top: Count = 0) -> None:
+def gimp_crop(image: Image, width: Pixels, height: Pixels, left: Count = 0, top: Count = 0) -> Facts | None:
+    """GIMP drops a layer that lies wholly outside, and the answer names it."""
     if left + width > image.size[0] or top + height > image.size[1]:
         raise Refusal("That reaches outside the image, which is {}x{}.".format(*image.size))
     image.edit(call("gimp-image-crop", image.id, width, height, left, top))
+    kept = {layer.id for it in open_images(image.call) for layer in it.layers} if image.layers[1:] else None
+    dropped = [it.name for it in image.layers if kept and it.id not in kept]
+    return {"layers_dropped": dropped} if dropped else None
 
 
 @edits
@@ -164,10 +176,20 @@ def gimp_export(image: Image, output_path: Name) -> Facts:
     steps.append(Code("""
         (for-each (lambda (it) (if (not (= it merged)) (gimp-image-remove-layer copy it)))
                   (ids (gimp-image-get-layers copy)))"""))  # fmt: skip
+    if _MODES[image.mode] == "indexed" and file.suffix.lower() != ".png":
+        steps.insert(0, call("gimp-image-convert-rgb", copy))
     if file.suffix.lower() in _OPAQUE:
         steps.append(call("gimp-image-flatten", copy))
     duplicate = Code(f"(set! copy (car (gimp-image-duplicate {image.id})))")
-    run(image.call, call("begin", duplicate, *steps, call("save", copy, str(file))), call("gimp-image-delete", copy))
+    # An export that fails has emptied its file by then.
+    with tempfile.TemporaryDirectory(prefix="pilot-gimp-") as folder:
+        draft = Path(folder, file.name)
+        work = call("begin", duplicate, *steps, call("save", copy, str(draft)))
+        run(image.call, work, call("gimp-image-delete", copy))
+        try:
+            shutil.copyfile(draft, file)
+        except OSError as error:
+            raise Failure(f"Cannot write {quote(file)}: {error.strerror}.") from error
     return {"written": str(file)}
 
 
@@ -189,6 +211,12 @@ def _paintable(image: Image, name: str | None) -> Layer:
     if layer.is_group or layer.is_locked:
         raise Refusal(f"The layer {quote(layer.name)} is {'a group' if layer.is_group else 'locked'}.")
     return layer
+
+
+def _painted(image: Image, layer: Layer) -> Facts:
+    """So that a change to one layer, or to a selection, is not taken for one to the whole picture."""
+    others = sum(it.visible and not it.is_group for it in image.layers if it is not layer)
+    return given(layer=layer.name, other_layers_unchanged=others or None, selection_only=not image.no_selection or None)
 
 
 def _require_free(image: Image, name: str) -> None:
