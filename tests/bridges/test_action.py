@@ -21,18 +21,24 @@ from pilot.bridges.answers import PAGE_LENGTH, effect_of
 from pilot.bridges.arguments import substituted, with_names
 from pilot.bridges.catalogue import METHODS
 from pilot.bridges.helper.calc.addresses import column_index, column_letters
-from pilot.bridges.helper.calc.formulas import native, shifted
+from pilot.bridges.helper.calc.formulas import extended, native, shifted
 from pilot.core.secrets import Secrets
 from pilot.core.settings import BridgeSettings
+from tests.support.bridges import calc, impress, writer
 
 REGISTRY = Registry(bridge_actions(BridgeSettings()))
 SORT = 'bridge(method="calc_sort_column", column_name="Price", ascending=False)'
 
 
 def test_every_method_has_a_test_against_its_application():
-    tests = Path(__file__).parent
-    files = [tests / "test_office.py", tests / "test_gimp.py", *(tests.parent / "support/bridges").glob("*.py")]
-    assert METHODS.keys() - set(re.findall(r'"(\w+)"', "".join(it.read_text() for it in files))) == set()
+    """A refusal is no test of a method, and an edit in a document must be in a table that reads the saved file."""
+    kinds = calc, writer, impress
+    read_back = {it.method for kind in kinds for it in kind.EDITS} | {"calc_clear_filter"}
+    called = {it.method for kind in kinds for it in kind.ANSWERS if it.outcome == "confirmed"}
+    for name in ("test_office.py", "test_gimp.py"):
+        called.update(re.findall(r'call\(\s*"(\w+)"(?!,\s*")', Path(__file__).with_name(name).read_text()))
+    edits = {name for name, it in METHODS.items() if it.kind == "edits" and it.group != "gimp"}
+    assert (edits - read_back, METHODS.keys() - edits - called) == (set(), set())
 
 
 def test_there_is_no_tool_when_bridges_are_switched_off():
@@ -144,6 +150,11 @@ def test_a_formula_is_filled_as_another_library_fills_it(operands, across, down)
     assert shifted(formula, across, down) == Translator(formula, "A1").translate_formula(
         row_delta=down, col_delta=across
     )
+
+
+def test_only_this_sheets_ranges_that_end_at_the_last_record_take_in_new_rows():
+    formula = '=SUM(B2:B9;$C$2:$C$9;B2:B90;$Other.B2:B9;B9)&"B2:B9"'
+    assert extended(formula, 9, 2) == '=SUM(B2:B11;$C$2:$C$11;B2:B90;$Other.B2:B9;B9)&"B2:B9"'
 
 
 @pytest.mark.parametrize(

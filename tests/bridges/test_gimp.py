@@ -1,9 +1,13 @@
 """GIMP's methods on the image that is open in a real GIMP, judged by the files that it then writes."""
 
+import struct
+
 import pytest
 from PIL import Image
 
 from pilot.actions.launching import open_application
+from pilot.bridges.link import Link
+from pilot.core.settings import BridgeSettings
 from tests.support.bridges.case import caller
 from tests.support.pilots import workplace
 from tests.support.witness import eventually
@@ -22,6 +26,7 @@ async def gimp(tmp_path_factory):
     async with workplace(share, offline=True) as place:
         place.actor = place.pilot(approve="none", settings={"perception.ocr": False})
         place.call = caller(place.actor)
+        place.link = Link(place.desktop, BridgeSettings(), "gimp")
         await place.call("gimp_get_images", "refused")
         assert "- gimp_crop(width, height, left=0, top=0)" in await place.call("get_methods", application="gimp")
         await open_application(place.desktop, ["gimp", "photo.png"], 120)
@@ -30,7 +35,7 @@ async def gimp(tmp_path_factory):
 
 async def exported(gimp, name="out.png"):
     (gimp.share / name).unlink(missing_ok=True)
-    await gimp.call("gimp_export", output_path=name)
+    await gimp.link.call("gimp_export", {"output_path": name})
     with Image.open(gimp.share / name) as picture:
         return picture.copy()
 
@@ -61,7 +66,7 @@ async def test_geometry_is_in_the_file_and_each_call_is_one_undo_step(gimp):
 
 
 async def test_colors_are_in_the_file(gimp):
-    await gimp.call("gimp_brightness_contrast", brightness=40)
+    assert '{"layer": "photo.png"}' in await gimp.call("gimp_brightness_contrast", brightness=40)
     await gimp.call("gimp_color_balance", yellow_blue=50)
     picture = await exported(gimp, "out.jpg")
     red, green, blue = picture.getpixel((50, 30))
@@ -80,10 +85,14 @@ async def test_layers_are_changed_and_a_name_stays_text(gimp):
     layers = await gimp.call("gimp_get_layers")
     assert r'1: {"layer": "\") (gimp-quit 1) (\"\\ é€😀", "opacity": 100, "visible": false' in layers
     assert (await exported(gimp)).getpixel((50, 30)) in ((*GRAY, 127), (*GRAY, 128))
+    await gimp.link.call("gimp_set_layer_visibility", {"visible": False, "layer": "photo.png"})
     await gimp.call("gimp_set_layer_visibility", visible=True)
+    assert (await exported(gimp)).getpixel((50, 30))[3] == 0
+    await gimp.link.call("gimp_set_layer_visibility", {"visible": True, "layer": "photo.png"})
     await gimp.call("gimp_merge_layers", layer=ODD_NAME)
     assert "\n2: " not in await gimp.call("gimp_get_layers")
-    await undo(gimp, 6)
+    assert (await exported(gimp)).getpixel((50, 30)) in ((*GRAY, 127), (*GRAY, 128))
+    await undo(gimp, 8)
 
 
 async def test_a_wrong_call_says_what_there_is(gimp):
@@ -97,5 +106,25 @@ async def test_only_the_images_own_file_is_overwritten_without_approval(gimp):
     assert "overwrites" in await gimp.call("gimp_export", "refused", output_path="other.png")
     assert (gimp.share / "other.png").read_text() == "precious"
     await gimp.call("gimp_export", output_path="photo.png")
+
+
+async def test_layers_are_saved_with_the_image(gimp):
+    await gimp.link.call("gimp_add_layer", {"name": "Top"})
+    await gimp.link.call("gimp_rename_layer", {"new_name": "Café"})
+    assert '"other_layers_unchanged": 1' in await gimp.call("gimp_brightness_contrast", contrast=5)
     await gimp.call("gimp_save", output_path="photo.xcf")
-    assert (gimp.share / "photo.xcf").read_bytes().startswith(b"gimp xcf")
+    saved = (gimp.share / "photo.xcf").read_bytes()
+    assert struct.unpack_from(">8s6xII", saved) == (b"gimp xcf", 80, 40)
+    assert 0 < saved.find("Café\0".encode()) < saved.find(b"photo.png\0")
+
+
+async def test_an_indexed_image_is_exported_and_not_said_to_be_brightened(gimp):
+    Image.new("RGB", (16, 16), RED).convert("P").save(gimp.share / "icon.png")
+    await gimp.desktop.spawn(["gimp", "icon.png"])
+
+    async def is_in_front():
+        return any("[icon]" in it.title for it in await gimp.desktop.windows())
+
+    await eventually(is_in_front)
+    assert "is indexed" in await gimp.call("gimp_brightness_contrast", "refused", brightness=40)
+    assert (await exported(gimp, "icon.jpg")).getpixel((8, 8)) == pytest.approx(RED, abs=3)

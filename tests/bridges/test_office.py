@@ -3,16 +3,19 @@
 The tests run in order: the tables leave each document as it was, and the later tests do not.
 """
 
+import contextlib
+
 import pytest
 from PIL import Image
 
+from pilot.actions.base import RefusedError
 from pilot.actions.launching import open_application
 from pilot.bridges.catalogue import METHODS, checked
 from pilot.bridges.link import Link
 from pilot.core.errors import DesktopError
 from pilot.core.settings import BridgeSettings
 from pilot.llm import Reply, ScriptedModel, ToolCall
-from tests.support.bridges import calc, impress, writer
+from tests.support.bridges import calc, impress, lived_in, writer
 from tests.support.bridges.case import bridge, caller
 from tests.support.pilots import does, workplace
 from tests.support.witness import eventually
@@ -58,6 +61,28 @@ async def press(place, name, *keys):
     await place.desktop.lull(mark, 1, 1)
 
 
+@contextlib.asynccontextmanager
+async def opened(place, name):
+    """Gives a function that calls a method with no look at the screen. The document is saved and closed at the end."""
+
+    async def call(method, refused=None, **params):
+        with pytest.raises(RefusedError, match=refused) if refused else contextlib.nullcontext():
+            reply = await place.link.call(method, checked(METHODS[method], params) | {"document": name})
+            assert reply["changed"]
+            return reply.get("listing") or reply["value"]
+
+    async def is_open():
+        return any(it.title.startswith(name) for it in await place.desktop.windows())
+
+    await place.desktop.spawn(["soffice", name])
+    await eventually(is_open, 120)
+    try:
+        yield call
+    finally:
+        await call("save_document")
+        await call("close_document")
+
+
 @pytest.mark.parametrize(
     ("name", "edit"), [pytest.param(name, it, id=it.method) for name, kind in KINDS.items() for it in kind.EDITS]
 )
@@ -92,13 +117,17 @@ async def test_redo_brings_an_edit_back_or_gives_up_without_harm(office):
             await press(office, name, "ctrl", key)
     assert calc.cells("F1:G1")(await saved(office, "stock.xlsx")) == [["a", "=1+1"]]
     assert impress.titles(await saved(office, "deck.pptx")) == ["Again", "Goals", "Figures"]
+    await office.link.call("calc_write_range", {"range": "F2", "values": [["b"]]})
+    for key in "zyz":
+        await press(office, "stock.xlsx", "ctrl", key)
+    assert calc.cells("F1:F2")(await saved(office, "stock.xlsx")) == [["a"], [None]]
 
 
 async def test_what_is_still_being_typed_is_entered_first(office):
     await press(office, "stock.xlsx", "ctrl", "home")
     await office.actor.act('type("Fruit")')
     await office.call("calc_write_range", range="B1", values=[["Sort"]])
-    await office.call("save_document")
+    await office.call("save_all")
     assert calc.cells("A1:B1")(calc.load(office.share / "stock.xlsx")) == [["Fruit", "Sort"]]
 
 
@@ -125,16 +154,82 @@ async def test_a_file_that_is_not_open_is_changed_and_saved_and_leaves_no_window
     assert "not a Calc document" in await office.call("calc_read_range", "refused", path="report.docx")
 
 
+async def test_a_title_totals_a_filter_and_merged_cells_come_to_no_harm(office):
+    lived_in.write_workbook(office.share / "売上.xlsx")
+    async with opened(office, "売上.xlsx") as call:
+        await call("calc_sort_column", column_name="C")
+        await call("calc_append_rows", values=[["Kale", "leaf", 9]])
+        await call("calc_append_rows", "Check its syntax", values=[["Half", None, {"formula": "=1+*/"}]])
+        await call("calc_set_column_values", column_name="Kind", values=["dry"])
+        await call("calc_set_column_values", "reach the totals in row 9", column_name="Price", values=[0] * 6)
+        await call("calc_write_range", "hidden in the merged cells A1:C1", range="B1", values=[["lost"]])
+        await call("calc_set_filter", sheet="Filtered", column_name="Price", operator=">", value=1)
+        assert (await call("calc_read_range", sheet="Filtered"))["about"]["hidden_rows"] == "3-4"
+        await call("calc_sort_column", sheet="Named", column_name="Price")
+        problems = dict.fromkeys(["Beside", "Gap", "Groups"], "Give its range")
+        for sheet, problem in (problems | {"Merged": "such as B2:B3", "Balance": "change the results"}).items():
+            await call("calc_sort_column", problem, sheet=sheet, column_name="Price")
+        await call("calc_add_sheet", "at most 31", name="x" * 32)
+        await call("save_document", "only one of the 8 sheets", output_path="all.csv")
+    book = calc.load(office.share / "売上.xlsx")
+    first = ["Sales", None, "Item", "Fig", "Leek", "Pear", "Nut", "Kale", "All", None, "Prices are net"]
+    assert [it.value for it in book["Report"]["A"]] == first
+    assert (book["Report"]["B4"].value, book["Report"]["C9"].value) == ("dry", "=SUM(C4:C8)")
+    assert [number for number, row in book["Filtered"].row_dimensions.items() if row.hidden] == [3, 4]
+    assert calc.cells("A2:E2", "Named")(book) == [["Fig", "fruit", 1, None, 1]]
+    assert calc.cells("A2:B2", "Balance")(book) == [[3, "=A2"]]
+
+
+async def test_tracked_deletions_stay_deleted_and_a_logo_stays_in_its_header(office):
+    lived_in.write_contract(office.share / "contract.docx", office.share / "picture.png")
+    async with opened(office, "contract.docx") as call:
+        assert await call("writer_find_and_replace", find="100", replacement="150") == {"replaced": 1}
+        await call("writer_delete_paragraphs", paragraphs=2)
+        assert (await call("writer_get_text"))["items"] == ["Pay 200, not 150.", "", "Two", "End"]
+        assert list((await call("writer_get_tables"))["items"][0][1]) == ["B2"]
+        await call("writer_set_table_cell", "holds a table", table=1, cell="B2", text="x")
+        await call("writer_insert_table", values=[["New"]], after=3)
+        await call("writer_set_header", text="Final")
+    document = writer.load(office.share / "contract.docx")
+    assert document.element.xpath("//w:delText/text()") == ["100", "100", "One"]
+    assert [len(it.columns) for it in document.tables] == [1, 2]
+    header = document.sections[0].header._element
+    assert (header.xpath(".//w:t/text()"), len(header.xpath(".//w:drawing[not(ancestor::w:del)]"))) == (["Final"], 1)
+
+
+async def test_grouped_and_turned_shapes_are_edited_and_no_text_goes_where_it_is_lost(office):
+    lived_in.write_deck(office.share / "team.pptx", office.share / "picture.png")
+    async with opened(office, "team.pptx") as call:
+        assert [it["shape"] for it in (await call("impress_find_shape_by_text", find="Bob"))["items"]] == ["1.2"]
+        await call("impress_write_text", slide=1, shape="1.2", text="Eve")
+        await call("impress_delete_shape", "is in a group", slide=1, shape="1.1")
+        await call("impress_align_shape", slide=1, shape=2, alignment="right")
+        await call("impress_set_table_cell", "hidden in merged cells", slide=1, row=1, column=2, text="lost")
+        await call("impress_write_text", "no text of its own", slide=1, shape="image", text="lost")
+    deck = impress.load(office.share / "team.pptx")
+    group, turned, *_ = deck.slides[0].shapes
+    assert [it.text for it in group.shapes] == ["Ann", "Eve"]
+    assert turned.left + (turned.width + turned.height) / 2 == pytest.approx(deck.slide_width, rel=0.01)
+
+
 async def test_opening_a_path_runs_no_macro_even_where_all_are_allowed(office):
     (office.share / "macro.fods").write_text(calc.WITH_A_MACRO)
     assert (await office.call("calc_read_cell", path="macro.fods", cell="A1")).startswith('{"error": ')
 
 
-async def test_a_csv_is_converted_as_it_is_written(office):
-    (office.share / "list.csv").write_bytes("\ufeffCode;Sum;Note\r\n007;1.5;=1+1\r\n12;2;é\r\n".encode())
-    await office.call("convert_document", path="list.csv", output_path="list.xlsx")
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ("007;1.5;=1+1\r\n12;2;é", [("007", 1.5, "=1+1"), ("12", 2, "é")]),
+        ("1,234;1.000;+4930\r\n2,5;3;1234567890123456789", [(1.234, 1000, "+4930"), (2.5, 3, "1234567890123456789")]),
+    ],
+    ids=["decimal points", "decimal commas"],
+)
+async def test_a_csv_is_converted_as_it_is_written(office, text, rows):
+    (office.share / "list.csv").write_bytes(f"\ufeffCode;Sum;Note\r\n{text}\r\n".encode())
+    await office.link.call("convert_document", {"path": "list.csv", "output_path": "list.xlsx"})
     sheet = calc.load(office.share / "list.xlsx").active
-    assert list(sheet.values) == [("Code", "Sum", "Note"), ("007", 1.5, "=1+1"), ("12", 2, "é")]
+    assert list(sheet.values) == [("Code", "Sum", "Note"), *rows]
     assert sheet["C2"].data_type == "s"
 
 
@@ -169,7 +264,7 @@ async def test_a_secret_is_written_but_never_told(office, monkeypatch):
     call = caller(pilot := office.pilot(secrets="PIN", settings=QUICK))
     await call("calc_write_range", range="H1", values=[["{{PIN}}", 48151623]])
     assert '1: ["{{PIN}}", "{{PIN}}"]' in await call("calc_read_range", range="H1:I1")
-    assert '"{{PIN}}", "{{PIN}}"' in await call("calc_sort_column", "refused", column_name="None")
+    assert '"{{PIN}}", "{{PIN}}"' in await call("calc_sort_column", "refused", column_name="None", range="H1:I2")
     assert "only be written as text" in await call("calc_add_sheet", "refused", name="{{PIN}}")
     await pilot.close()
     assert (await saved(office, "stock.xlsx"))["Stock"]["H1"].value == "48151623"
