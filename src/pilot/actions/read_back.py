@@ -66,6 +66,13 @@ async def _arrives(attempt: Attempt, field: Element, typed: str) -> bool:
     return False
 
 
+async def grows_to(attempt: Attempt, field: Element, length: int) -> None:
+    """Wait until the field holds this many characters, or it is clear that it will not."""
+    deadline = time.monotonic() + PATIENCE
+    while (text := await text_in(attempt, field)) is not None and len(text) < length and time.monotonic() < deadline:
+        await asyncio.sleep(10 * _POLL)
+
+
 def shown_in_cell(attempt: Attempt, cell: Element, typed: str) -> Effect | None:
     """A spreadsheet may turn what it was given into a number or a date."""
     now = next((it for it in attempt.now.elements if it.handle == cell.handle), None)

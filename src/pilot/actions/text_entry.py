@@ -15,7 +15,7 @@ from pilot.actions.choosing import choose, is_fixed_list
 from pilot.actions.focusing import says_it_has_the_focus, take_focus
 from pilot.actions.keys import KeyAction, in_terminal
 from pilot.actions.pointer import operable
-from pilot.actions.read_back import read_back, shown_in_cell, shown_in_cells, text_in
+from pilot.actions.read_back import grows_to, read_back, shown_in_cell, shown_in_cells, text_in
 from pilot.actions.segments import segments_from
 from pilot.actions.values import Values
 from pilot.core.element import CONTROL_ROLES, FIELD_ROLES, Element
@@ -170,6 +170,9 @@ async def _type_in_field(attempt: Attempt, text: str) -> None:
     # A space would press whichever button a popup has just given the focus to.
     spaces = [index for index, it in enumerate(text[: _CHECKPOINTS[3]]) if it == " "]
     for start, end in pairwise([*sorted(starts.union(spaces if one_line else ())), len(text)]):
+        if start == _CHECKPOINTS[3] and field:
+            # A busy browser goes on saying that the field has the focus until it has caught up with the keys.
+            await grows_to(attempt, field, start)
         if start and field and (now := await _other_focus(attempt, field)):
             raise DesktopError(f"The focus moved to the {named(now)}, so typing stopped after {start} characters.")
         try:
