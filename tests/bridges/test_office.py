@@ -115,6 +115,8 @@ async def test_redo_brings_an_edit_back_or_gives_up_without_harm(office):
     for name, keys in (("stock.xlsx", "zy"), ("deck.pptx", "zzyy")):
         for key in keys:
             await press(office, name, "ctrl", key)
+            # An undone insertion empties the redo list a moment later, which a key sent at once would overtake.
+            await office.link.call("get_open_documents", {})
     assert calc.cells("F1:G1")(await saved(office, "stock.xlsx")) == [["a", "=1+1"]]
     assert impress.titles(await saved(office, "deck.pptx")) == ["Again", "Goals", "Figures"]
     await office.link.call("calc_write_range", {"range": "F2", "values": [["b"]]})
