@@ -120,11 +120,6 @@ async def test_layers_are_saved_with_the_image(gimp):
 
 async def test_an_indexed_image_is_exported_and_not_said_to_be_brightened(gimp):
     Image.new("RGB", (16, 16), RED).convert("P").save(gimp.share / "icon.png")
-    await gimp.desktop.spawn(["gimp", "icon.png"])
-
-    async def is_in_front():
-        return any("[icon]" in it.title for it in await gimp.desktop.windows())
-
-    await eventually(is_in_front)
+    assert "[icon]" in (await open_application(gimp.desktop, ["gimp", "icon.png"], 120)).title
     assert "is indexed" in await gimp.call("gimp_brightness_contrast", "refused", brightness=40)
     assert (await exported(gimp, "icon.jpg")).getpixel((8, 8)) == pytest.approx(RED, abs=3)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import shlex
 import time
+from pathlib import PurePath
 
 from pilot.core.element import Window
 from pilot.core.errors import DesktopError, UsageError
@@ -35,12 +36,13 @@ async def open_application(desktop: Desktop, command: list[str], timeout: float)
     earlier = {window.id: window for window in await desktop.windows()}
     launched = await desktop.change_mark()
     pid = await desktop.launch(command)
-    deadline = time.monotonic() + timeout
+    deadline, loaded_by = time.monotonic() + timeout, time.monotonic() + min(_HANDOVER_PATIENCE, timeout) / 2
     while time.monotonic() < deadline:
         mark = await desktop.change_mark()
         ended = await desktop.exit_of(pid)
         handed_over = ended is not None and not ended.exit_code and mark != launched
-        if window := _answering_window(earlier, await desktop.windows(), command[0] if handed_over else None):
+        window = _answering_window(earlier, await desktop.windows(), command[0] if handed_over else None)
+        if window and not (_lacks_document(window, earlier, command) and time.monotonic() < loaded_by):
             if window.id in earlier and not window.active:
                 await desktop.focus_window(window.id)
             await _until_drawn(desktop)
@@ -68,6 +70,13 @@ def _answering_window(earlier: dict[int, Window], windows: list[Window], handed_
                 if (its_own and is_retitled) or (window.active and (its_own or is_retitled or not was.active)):
                     return window
     return None
+
+
+def _lacks_document(window: Window, earlier: dict[int, Window], command: list[str]) -> bool:
+    """GIMP takes a file at once, and goes on showing the previous image while it loads."""
+    is_file = len(command) > 1 and "://" not in command[-1] and not command[-1].startswith("-")
+    is_unchanged = window.id in earlier and earlier[window.id].title == window.title
+    return is_file and is_unchanged and PurePath(command[-1]).stem not in window.title
 
 
 async def _until_drawn(desktop: Desktop) -> None:
