@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
@@ -24,6 +25,7 @@ _SERVICES = {
 # Only the slide pane can move a slide, and only a window has panes to freeze.
 _NEED_A_WINDOW = ("impress_move_slide", "calc_freeze_panes", "calc_activate_sheet")
 _NEVER = 0
+_IDLE_SECONDS = 0.3
 DELIMITED = (".csv", ".tsv")
 
 
@@ -73,6 +75,15 @@ class Document:
             self.dispatch("AcceptFormula")
         elif self.kind == "impress" and (slide := self.view.getCurrentPage()):
             self.view.setCurrentPage(slide)
+
+    def close(self) -> None:
+        """LibreOffice reports a change of focus when it is next idle, and hangs or crashes if that window has gone."""
+        window = self.view.getFrame().getContainerWindow()
+        if window.isVisible():
+            time.sleep(_IDLE_SECONDS)
+            window.setVisible(False)
+            time.sleep(_IDLE_SECONDS)
+        self.model.close(True)
 
     def on_undo(self, undo: Callable[[], object], redo: Callable[[], object] | None = None) -> None:
         """For a change that the office does not record by itself."""
@@ -133,7 +144,7 @@ def document_of(office: Office) -> Iterator[Document]:
         yield doc
     finally:
         if not doc.is_open:
-            doc.model.close(True)
+            doc.close()
 
 
 def _loaded(office: Office, file: Path) -> Document:
@@ -147,6 +158,8 @@ def _loaded(office: Office, file: Path) -> Document:
         how["ReadOnly"] = True
     name, position = office.call.method.name, office.call.params.get("position")
     how["Hidden"] = not (name in _NEED_A_WINDOW or (name, position) == ("impress_add_slide", 1))
+    # From another thread, a new window's menus now and then wait for the clipboard for ever.
+    how["OnMainThread"] = True
     try:
         model = office.desktop.loadComponentFromURL(file.as_uri(), "_blank", 0, options(**how))
     except uno().getClass("com.sun.star.lang.IllegalArgumentException"):

@@ -87,7 +87,7 @@ def close_document(doc: Document, discard: bool = False) -> Facts:
         raise Refusal("LibreOffice has a dialog open. Answer that first.")
     if doc.model.isModified() and not discard:
         raise Refusal(f"{quote(title)} has unsaved changes. Save it first, or give discard=True.")
-    doc.model.close(True)
+    doc.close()
     return {"closed": title}
 
 
