@@ -11,6 +11,7 @@ import pytest
 
 from pilot.core.errors import DesktopError, DesktopUnavailableError, UsageError
 from pilot.core.geometry import Size
+from pilot.desktop.processes import SUPERVISOR, Processes, supervisor_command
 from pilot.desktop.spec import Share
 from tests.support.web import serving
 from tests.support.witness import eventually
@@ -147,3 +148,13 @@ async def test_commands_report_their_ends_and_cannot_hang_the_desktop(desktop):
 def test_a_folder_that_cannot_be_shared_is_a_usage_error(text):
     with pytest.raises(UsageError, match="Cannot share"):
         Share.parse(text)
+
+
+async def test_the_supervisor_ends_many_programs_at_once_without_a_fault(tmp_path):
+    log = tmp_path / "log"
+    command = ["/bin/sh", "-c", f'exec "$@" 2>{log}', "sh", *supervisor_command(sys.executable, SUPERVISOR, 0)]
+    processes = Processes(command, os.environ, str(tmp_path))
+    pids = [await processes.spawn(["sleep", "600"]) for _ in range(30)]
+    async with asyncio.timeout(20):
+        await processes.close()
+    assert (log.read_text(), [it for it in pids if psutil.pid_exists(it)]) == ("", [])

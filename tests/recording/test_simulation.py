@@ -188,6 +188,7 @@ async def test_the_simulator_is_a_desktop_that_serves_each_input_once(recorded):
         await desktop.click(click.points[0], "left", 1, ())
     assert (await desktop.capture(), (await desktop.settle(mark, 600, 600)).changed) == (first, False)
     desktop.play(desktop.step_written(typing.text, with_focus=False))
+    desktop.approach(click)
     await desktop.click(click.points[0], "left", 1, ())
     assert "Approve done" in [it.name for it in (await desktop.tree()).elements]
     with pytest.raises(InputRefusedError):

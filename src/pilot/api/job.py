@@ -139,7 +139,8 @@ class Job:
         self._answer, self.question = asyncio.Future(), self._say("approval" if is_approval else "question", question)
         self._notify()
         try:
-            return await asyncio.wait_for(self._answer, self.pilot.settings.api.answer_timeout)
+            async with asyncio.timeout(self.pilot.settings.api.answer_timeout):
+                return await self._answer
         except TimeoutError:
             return None
         finally:

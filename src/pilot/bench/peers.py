@@ -36,7 +36,9 @@ class Peer:
         """The seconds that it took, and all the text that it found."""
         reader, writer = self.streams
         writer.write(json.dumps({"pid": window.pid, "window": window.id, "again": again}).encode() + b"\n")
-        if not (line := await asyncio.wait_for(reader.readline(), READ_TIMEOUT)):
+        async with asyncio.timeout(READ_TIMEOUT):
+            line = await reader.readline()
+        if not line:
             await self.stage.rest(0.5)
             ended = await self.stage.desktop.exit_of(self.pid)
             cause = ended.stderr.decode(errors="replace").strip().rpartition("\n")[2] if ended else ""
@@ -69,6 +71,7 @@ async def running_peers(stage: Stage, cua_folder: Path | None, skipped: dict[str
         peers = []
         for name, words in arguments.items():
             pid = await stage.desktop.spawn([SYSTEM_PYTHON, str(script), address, *words])
-            peers.append(Peer(name, stage, pid, await asyncio.wait_for(arrivals.get(), READ_TIMEOUT)))
+            async with asyncio.timeout(READ_TIMEOUT):
+                peers.append(Peer(name, stage, pid, await arrivals.get()))
             stack.callback(peers[-1].streams[1].close)
         yield peers

@@ -64,11 +64,20 @@ def signal_group(pid: int, number: int) -> None:
         os.killpg(pid, number)
 
 
-def serve(owner: socket.socket, applications: set[int]) -> None:
+@contextlib.contextmanager
+def woken_by_children() -> Iterator[socket.socket]:
     woken, wake = socket.socketpair()
     wake.setblocking(False)
     signal.set_wakeup_fd(wake.fileno(), warn_on_full_buffer=False)
     signal.signal(signal.SIGCHLD, lambda *_: None)
+    try:
+        yield woken
+    finally:
+        # Python can deadlock in its signal handler when that writes to a closed socket.
+        signal.set_wakeup_fd(-1)
+
+
+def serve(owner: socket.socket, woken: socket.socket, applications: set[int]) -> None:
     owner.send(b'{"ready": true}')
     while True:
         ready = select.select([owner, woken], [], [])[0]
@@ -115,8 +124,8 @@ def main(mode: str) -> None:
     applications: set[int] = set()
     if mode != "leave":
         ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-    with contextlib.suppress(ConnectionError):
-        serve(socket.socket(fileno=0), applications)
+    with contextlib.suppress(ConnectionError), woken_by_children() as woken:
+        serve(socket.socket(fileno=0), woken, applications)
     if mode != "leave":
         end_everything(applications, float(mode))
 

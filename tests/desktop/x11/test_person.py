@@ -1,12 +1,15 @@
 """Watching a person, for whom xdotool stands. What the keys typed is judged by the application."""
 
 import asyncio
+import os
+import time
 from contextlib import asynccontextmanager
 
 import pytest
 
 from pilot.core.errors import DesktopError
 from pilot.core.geometry import Point
+from pilot.desktop.x11.screen import X11Screen
 from tests.support.witness import Witness, eventually
 from tests.support.xserver import output_of
 
@@ -85,3 +88,18 @@ async def test_the_watch_and_its_hold_on_a_key_end_with_the_call(desktop, form):
     assert [it["key"] for it in form.events("key")].count("F12") == 1
     with pytest.raises(DesktopError, match="not being watched"):
         await desktop.activity(0)
+
+
+async def test_a_watch_ends_whenever_it_is_cancelled(start_xvfb):
+    start_xvfb()
+    screen = X11Screen(os.environ["DISPLAY"])
+    for turns in [*range(40)] * 2:
+        watch = asyncio.create_task(screen.watch_person(("f12",)))
+        for _ in range(turns):
+            await asyncio.sleep(0)
+            # The server answers before the next turn, so that every stage of the start is met.
+            time.sleep(0.0005)
+        watch.cancel()
+        await asyncio.wait([watch], timeout=10)
+        assert watch.cancelled(), turns
+    await screen.close()

@@ -81,8 +81,9 @@ async def _replay(job: Job, values: dict[str, str], venue: Venue) -> RunResult:
             interruptions.append(asyncio.create_task(venue.interrupt()))
 
     try:
-        async with pilot_at(venue, watch, settings=None if venue.setup.delay else _IMPATIENT) as pilot:
-            return await asyncio.wait_for(pilot.run_playbook(job.name, values=values, use_model=False), _LONGEST_CASE)
+        settings = None if venue.setup.delay else _IMPATIENT
+        async with pilot_at(venue, watch, settings=settings) as pilot, asyncio.timeout(_LONGEST_CASE):
+            return await pilot.run_playbook(job.name, values=values, use_model=False)
     except TimeoutError:
         return RunResult(run_id="", status="stopped", reason=f"It had not ended after {_LONGEST_CASE} s.")
     finally:

@@ -108,7 +108,7 @@ class Link:
         try:
             # The releases that a cancelled call sent may still be on their way.
             with contextlib.suppress(TimeoutError, DesktopUnavailableError):
-                await asyncio.wait_for(self.sync(), _FAREWELL_TIMEOUT)
+                await asyncio.wait_for(self.sync(), _FAREWELL_TIMEOUT)  # noqa: TID251
         finally:
             self._lose("was closed by Pilot")
             self._listener.cancel()

@@ -134,7 +134,7 @@ class Connection:
     async def close(self) -> None:
         # A server may drop the last requests of a client that has left, and those are the ones that release keys.
         with contextlib.suppress(DesktopUnavailableError, TimeoutError):
-            await asyncio.wait_for(self.sync(), 1)
+            await asyncio.wait_for(self.sync(), 1)  # noqa: TID251
         self._lose_server()
         with contextlib.suppress(error.ConnectionClosedError):
             self.display.close()

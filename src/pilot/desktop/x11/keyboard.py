@@ -123,7 +123,7 @@ class Keyboard:
         except (asyncio.CancelledError, DesktopError):
             if keymap.has_borrowed:
                 with contextlib.suppress(TimeoutError):
-                    await asyncio.wait_for(self._caught_up(), _CANCEL_GRACE)
+                    await asyncio.wait_for(self._caught_up(), _CANCEL_GRACE)  # noqa: TID251
             raise
         finally:
             keymap.restore()

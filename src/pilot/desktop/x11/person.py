@@ -72,7 +72,8 @@ class PersonWatch:
                 )
         if patience:
             with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(recording.has_events.wait(), patience)
+                async with asyncio.timeout(patience):
+                    await recording.has_events.wait()
         now = await self._x.sync()
         inputs = await recording.take()
         repaints, self._damage.log = self._damage.log or [], [] if self._recording else None
@@ -110,7 +111,8 @@ class PersonWatch:
             opcode = display.display.get_extension_major(record.extname)
             writer.write(struct.pack("=BBHI", opcode, _ENABLE_CONTEXT, 2, context))
             recording = _Recording(self._x, reader)
-            await asyncio.wait_for(recording.read_reply(), ANSWER_TIMEOUT)
+            async with asyncio.timeout(ANSWER_TIMEOUT):
+                await recording.read_reply()
             self._recording, self._damage.log = recording, []
             try:
                 yield recording
