@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import hashlib
 import math
 import os
 import threading
-from collections import OrderedDict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,6 +15,7 @@ from PIL import Image, ImageOps
 
 from pilot.core.geometry import Box
 from pilot.perception.ink import FAINT, Ink, bands_of, ink_of
+from pilot.perception.readings import Readings
 
 DOUBTFUL_BELOW = 0.8
 _NOISE_BELOW = 0.4
@@ -57,7 +56,7 @@ class TextReader:
         self._languages = "+".join(name for name in languages.split("+") if name not in self.missing)
         self._engines: dict[bool, Any] = {}
         self._lock = threading.Lock()
-        self._known: OrderedDict[bytes, list[Phrase]] = OrderedDict()
+        self._known: Readings[list[Phrase]] = Readings(_CACHED_READINGS)
 
     def read(self, screen: Image.Image, area: Box) -> list[Phrase]:
         """The phrases in an area, in reading order and in screen pixels."""
@@ -77,7 +76,7 @@ class TextReader:
         scale = height / max(ink.shape[0], _LOWEST_LINE)
         manner = scale * narrowing, scale, dictionary
         with self._lock:
-            words = self._remembered(ink, manner, lambda: self._line_words(ink, *manner))
+            words = self._known.of(ink, manner, lambda: self._line_words(ink, *manner))
         return Phrase(" ".join(it.text for it in words), whole, min((it.confidence for it in words), default=0))
 
     def _read_area(self, image: Image.Image) -> Iterator[Phrase]:
@@ -92,16 +91,7 @@ class TextReader:
     def _read_band(self, band: Ink) -> list[Phrase]:
         layout = "SINGLE_BLOCK" if band.shape[0] <= _TALLEST_LINE else "SPARSE_TEXT"
         scale = _SMALL_SCALE if band.shape[0] <= _SMALL_LINE else _SCALE
-        return self._remembered(band, (), lambda: _joined(self._words(band, (scale, scale), layout, dictionary=True)))
-
-    def _remembered(self, ink: Ink, manner: tuple[float, ...], read: Callable[[], list[Phrase]]) -> list[Phrase]:
-        key = hashlib.sha256(ink.tobytes() + repr((ink.shape, manner)).encode()).digest()
-        if key not in self._known:
-            self._known[key] = read()
-            if len(self._known) > _CACHED_READINGS:
-                self._known.popitem(last=False)
-        self._known.move_to_end(key)
-        return self._known[key]
+        return self._known.of(band, (), lambda: _joined(self._words(band, (scale, scale), layout, dictionary=True)))
 
     def _line_words(self, ink: Ink, across: float, down: float, dictionary: bool) -> list[Phrase]:
         ink, scale = np.pad(ink, 2), (across, down)

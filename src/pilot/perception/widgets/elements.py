@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from functools import lru_cache
 
+import numpy as np
 from PIL import Image
 
 from pilot.core.element import FIELD_ROLES, Element, Snapshot, Window
 from pilot.core.geometry import Box
 from pilot.perception.ocr import TextReader
+from pilot.perception.readings import Readings
 from pilot.perception.widgets.labels import attach_labels
 from pilot.perception.widgets.layout import parts_of
 from pilot.perception.widgets.parts import Part
@@ -17,6 +18,7 @@ from pilot.perception.widgets.parts import Part
 _READING_HEIGHT = 38
 _NOISE_BELOW = 0.4
 _CUT_MARGIN = 8
+_windows: Readings[list[Part]] = Readings(6)
 
 
 def with_widgets(snapshot: Snapshot, image: Image.Image, reader: TextReader) -> Snapshot:
@@ -42,14 +44,14 @@ def _elements_in(window: Window, covers: list[Box], image: Image.Image, reader: 
     if area is None or any(it.encloses(area) for it in covers):
         return []
     hidden = [it.shifted(-area.x, -area.y) for it in (*covers, *window.box.without(area))]
-    parts = _labelled_parts(image.crop(area.corners).convert("RGB").tobytes(), (area.width, area.height))
+    picture = image.crop(area.corners).convert("RGB")
+    parts = _windows.of(np.asarray(picture), (), lambda: _labelled_parts(picture))
     texts = {it: _read(it, reader) for it in parts if not _is_cut(it, hidden)}
     return [element for it in texts if (element := _element(it, texts, window, area, hidden))]
 
 
-@lru_cache(maxsize=6)
-def _labelled_parts(data: bytes, size: tuple[int, int]) -> list[Part]:
-    parts = parts_of(Image.frombytes("RGB", size, data))
+def _labelled_parts(picture: Image.Image) -> list[Part]:
+    parts = parts_of(picture)
     attach_labels(parts)
     return parts
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from pilot.core.element import State
 from pilot.core.geometry import Box
+from pilot.perception.readings import Readings
 from pilot.perception.widgets.shapes import Blobs, Grey, columns_in, commonest, contrast, part, stretches
 from pilot.perception.widgets.writing import Piece
 
@@ -22,6 +22,9 @@ class Choice(NamedTuple):
     role: str
     box: Box
     states: tuple[State, ...]
+
+
+_choices: Readings[Choice | None] = Readings(512)
 
 
 def possible_starts(piece: Piece) -> list[int]:
@@ -38,16 +41,15 @@ def choice_at_start(piece: Piece, colours: Grey, grey: Grey, page: int) -> Choic
     first = piece.box._replace(width=width)
     area = first.grown(8).intersection(Box(0, 0, grey.shape[1], grey.shape[0])) or first
     both = np.dstack([part(grey, area), part(colours, area)])
-    found = _choice_in(both.tobytes(), both.shape, first.shifted(-area.x, -area.y), page)
+    within = first.shifted(-area.x, -area.y)
+    found = _choices.of(both, (within, page), lambda: _choice_in(both, within, page))
     if found is None:
         return None
     box = found.box.shifted(area.x, area.y)
     return None if piece.between(box.right, box.right + 2) else found._replace(box=box)
 
 
-@lru_cache(maxsize=512)
-def _choice_in(data: bytes, shape: tuple[int, ...], first: Box, page: int) -> Choice | None:
-    both = np.frombuffer(data, np.uint8).reshape(shape)
+def _choice_in(both: Grey, first: Box, page: int) -> Choice | None:
     grey, colours = both[..., 0], both[..., 1:]
     # The lit side of an indicator may be too pale to count as ink.
     blobs = Blobs(contrast(grey, page) > 3)

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
 
 from pilot.core.geometry import Box
 from pilot.perception.ink import FAINT, Ink
+from pilot.perception.readings import Readings
 from pilot.perception.widgets.shapes import Blobs, Grey, Mask, columns_in, commonest, contrast, part, stretches
 
 VISIBLE = 16
@@ -40,12 +40,17 @@ class Piece:
         return trimmed(self.ink[:, left:right], self.box.x + left, self.box.y)
 
 
+_panels: Readings[tuple[list[Piece], list[Box]]] = Readings(128)
+_fields: Readings[list[Piece]] = Readings(128)
+
+
 def trimmed(ink: Ink, x: int, y: int) -> Piece | None:
     rows, columns = np.flatnonzero(ink.any(axis=1)).tolist(), np.flatnonzero(ink.any(axis=0)).tolist()
     if not rows:
         return None
     box = Box.from_corners(columns[0], rows[0], columns[-1] + 1, rows[-1] + 1)
-    return Piece(box.shifted(x, y), part(ink, box))
+    # A view would keep its whole panel in memory.
+    return Piece(box.shifted(x, y), part(ink, box).copy())
 
 
 def joined(pieces: Sequence[Piece]) -> Piece:
@@ -87,13 +92,11 @@ def writing_on(pixels: Grey, shade: int, holes: Sequence[Box]) -> tuple[list[Pie
     ink = contrast(pixels, shade)
     for hole in holes:
         part(ink, hole.grown(1))[:] = 255
-    return _writing_in(ink.tobytes(), ink.shape, tuple(holes))
+    # With its holes blanked, a panel stays the same while a field on it is filled in.
+    return _panels.of(ink, tuple(holes), lambda: _writing_in(ink, holes))
 
 
-# With its holes blanked, a panel stays the same while a field on it is filled in.
-@lru_cache(maxsize=128)
-def _writing_in(data: bytes, shape: tuple[int, ...], holes: tuple[Box, ...]) -> tuple[list[Piece], list[Box]]:
-    ink = np.frombuffer(data, np.uint8).reshape(shape)
+def _writing_in(ink: Ink, holes: Sequence[Box]) -> tuple[list[Piece], list[Box]]:
     marked = ink > VISIBLE
     blobs = Blobs(marked)
     if _free_captions(marked, blobs):
@@ -102,7 +105,7 @@ def _writing_in(data: bytes, shape: tuple[int, ...], holes: tuple[Box, ...]) -> 
     usual = int(np.sort(letters)[len(letters) * 3 // 5]) if len(letters) else 0
     drawn = (blobs.heights > _TALLEST_TEXT) | ((blobs.heights < _LOWEST_TEXT) & (blobs.widths > 40))
     left, top, right, bottom = blobs.corners.T
-    drawn |= (blobs.widths <= 2) & ((right == shape[1]) | (blobs.heights == shape[0]))
+    drawn |= (blobs.widths <= 2) & ((right == ink.shape[1]) | (blobs.heights == ink.shape[0]))
     for hole in holes:
         drawn |= (left <= hole.x) & (top <= hole.y) & (right >= hole.right) & (bottom >= hole.bottom)
     pieces = list(_cut(ink * blobs.pixels(~drawn), 0, 0, usual))
@@ -111,12 +114,11 @@ def _writing_in(data: bytes, shape: tuple[int, ...], holes: tuple[Box, ...]) -> 
 
 def typed_in(pixels: Grey, shade: int) -> list[Piece]:
     """The lines in a field, as they would look without the focus."""
-    return _lines_in(pixels.tobytes(), pixels.shape, shade)
+    return _fields.of(pixels, shade, lambda: _lines_in(pixels, shade))
 
 
-@lru_cache(maxsize=128)
-def _lines_in(data: bytes, shape: tuple[int, ...], shade: int) -> list[Piece]:
-    ink = _without_highlight(np.frombuffer(data, np.uint8).reshape(shape), shade)
+def _lines_in(pixels: Grey, shade: int) -> list[Piece]:
+    ink = _without_highlight(pixels, shade)
     ink[ink <= VISIBLE] = 0
     if (ink[:, -1] > 0).mean() > 0.7:
         # The border of a button at the field's end.
