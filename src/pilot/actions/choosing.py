@@ -39,9 +39,11 @@ async def choose(attempt: Attempt, combobox: Element, wanted: str) -> Effect:
     if not is_chosen(attempt.before):
         await attempt.desktop.click(combobox.box.center, "left", 1, ())
         offered = await attempt.senses.watch(options, patience, attempt.mark)
-        fitting = await _scroll_to(attempt, options, wanted) if offered else []
+        if not offered:
+            return Effect("failed", f"Clicked the {named(combobox)}, but no options came up.")
+        fitting = await _scroll_to(attempt, options, wanted)
         if len(fitting) != 1:
-            names = ", ".join(quoted(it.name, 40) for it in offered[:_MOST_NAMED]) or "none"
+            names = ", ".join(quoted(it.name, 40) for it in offered[:_MOST_NAMED])
             problem = f"{len(fitting) or 'no'} options are {quoted(wanted)}"
             return Effect("failed", f"The {named(combobox)} is now open, but {problem}. Some that it has: {names}.")
         mark = await attempt.desktop.change_mark()
