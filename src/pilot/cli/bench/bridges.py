@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Annotated
 
-import typer
 from typer import Option
 
 from pilot.cli import flags
-from pilot.cli.bench.tables import print_tables, verdict_table
+from pilot.cli.bench.tables import announce, closing_line, print_tables, verdict_table
 from pilot.cli.terminal import print_json, run_until_signalled
 
 if TYPE_CHECKING:
@@ -22,7 +21,7 @@ def bridges(
     """Time writing and reading 100 to 100,000 cells in a real Calc, and say which targets that meets."""
     from pilot.bench.bridges import measure
 
-    report = run_until_signalled(measure(repeats, lambda text: typer.echo(f"{text}...", err=True)))
+    report = run_until_signalled(measure(repeats, announce))
     if as_json:
         print_json(report.model_dump())
     else:
@@ -38,4 +37,4 @@ def _show(report: Report) -> None:
         times = f"{it.median_ms:,.0f}", f"{it.worst_ms:,.0f}"
         timings.add_row(it.measure, it.reader, it.scene, *times, str(it.samples), f"{it.found:,}")
     print_tables(timings, verdict_table(report.verdicts))
-    print(f"{report.machine}. It took {report.seconds:.0f} s.")
+    print(closing_line(report))

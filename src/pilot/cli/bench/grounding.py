@@ -6,11 +6,10 @@ from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
 from typer import Option
 
 from pilot.cli import flags
-from pilot.cli.bench.tables import print_tables, verdict_table
+from pilot.cli.bench.tables import announce, closing_line, print_tables, verdict_table
 from pilot.cli.terminal import print_json, run_until_signalled
 
 if TYPE_CHECKING:
@@ -43,7 +42,7 @@ def grounding(
     from pilot.bench.grounding import suite
 
     plan = suite.Plan(list(dict.fromkeys(scene or ())), part.value, switch_off, sightings, keep)
-    report = run_until_signalled(suite.measure(plan, lambda text: typer.echo(f"{text}...", err=True)))
+    report = run_until_signalled(suite.measure(plan, announce))
     if as_json:
         print_json(report.model_dump(mode="json"))
         return
@@ -51,7 +50,7 @@ def grounding(
     print_tables(*tallies, verdict_table(report.verdicts))
     for ask in (it for it in report.asks if it.result == "wrong"):
         print(f"Wrong: {ask.description} ({ask.scene}, {ask.stage}, {ask.layer})")
-    print(f"{report.cases} model-labelled cases. {report.machine}. It took {report.seconds:.0f} s.")
+    print(f"{report.cases} model-labelled cases. {closing_line(report)}")
 
 
 def _table(title: str, tallies: Sequence[Tally]) -> Table:

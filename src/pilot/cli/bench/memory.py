@@ -8,7 +8,7 @@ import typer
 from typer import Option
 
 from pilot.cli import flags
-from pilot.cli.bench.tables import print_tables, verdict_table
+from pilot.cli.bench.tables import closing_line, print_tables, verdict_table
 from pilot.cli.terminal import print_json
 
 
@@ -36,4 +36,4 @@ def memory(
     for offer in report.offers:
         blueprints.add_row(offer.search, offer.asked, str(offer.right), str(offer.wrong))
     print_tables(table, blueprints, verdict_table(report.verdicts))
-    return print(f"{report.skipped} {report.machine}. It took {report.seconds:.0f} s.".strip())
+    return print(f"{report.skipped} {closing_line(report)}".strip())

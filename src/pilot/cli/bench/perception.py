@@ -6,11 +6,10 @@ from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
 from typer import Option
 
 from pilot.cli import flags
-from pilot.cli.bench.tables import print_tables, verdict_table
+from pilot.cli.bench.tables import announce, closing_line, print_tables, verdict_table
 from pilot.cli.terminal import print_json, run_until_signalled
 
 if TYPE_CHECKING:
@@ -45,7 +44,7 @@ def perception(
 
     measures, scenes = list(measure or Measure), list(dict.fromkeys(scene or SceneName))
     plan = suite.Plan(measures, scenes, repeats, actions, steps, cua_driver and cua_driver.resolve())
-    report = run_until_signalled(suite.measure(plan, lambda text: typer.echo(f"{text}...", err=True)))
+    report = run_until_signalled(suite.measure(plan, announce))
     if as_json:
         print_json(report.model_dump())
     else:
@@ -67,4 +66,4 @@ def _show(report: Report) -> None:
         print(plain(f"Stale: {line}"))
     for name, fix in report.skipped.items():
         print(f"Skipped {name}. {fix}")
-    print(f"{report.machine}. It took {report.seconds:.0f} s.")
+    print(closing_line(report))

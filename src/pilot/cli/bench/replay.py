@@ -10,7 +10,7 @@ import typer
 from typer import Option
 
 from pilot.cli import flags
-from pilot.cli.bench.tables import print_tables, verdict_table
+from pilot.cli.bench.tables import closing_line, print_tables, verdict_table
 from pilot.cli.terminal import print_json, run_until_signalled
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ def _show_replay(report: ReplayReport) -> None:
         costs = (sum(batch.model_calls.values()), batch.row_ms, batch.megabytes)
         batches.add_row(*(f"{figure:,.0f}" for figure in (*counts, *costs)))
     print_tables(_by_case(report.trials), _by_job(report.trials), paces, batches, verdict_table(report.verdicts))
-    print(f"{report.machine}. It took {report.seconds:.0f} s.")
+    print(closing_line(report))
 
 
 def _by_case(trials: Sequence[Trial]) -> Table:

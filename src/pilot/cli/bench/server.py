@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from typing import Annotated
 
-import typer
 from typer import Option
 
 from pilot.cli import flags
-from pilot.cli.bench.tables import print_tables, verdict_table
+from pilot.cli.bench.tables import announce, closing_line, print_tables, verdict_table
 from pilot.cli.terminal import print_json, run_until_signalled
 from pilot.core.errors import UsageError
 
@@ -28,9 +27,9 @@ def server(
     from pilot.desktop.sandbox.programs import require_gtk_for_python
 
     require_gtk_for_python()
-    report = run_until_signalled(measure(clients, rounds, orders, lambda text: typer.echo(f"{text}...", err=True)))
+    report = run_until_signalled(measure(clients, rounds, orders, announce))
     if as_json:
         print_json(report.model_dump())
     else:
         print_tables(verdict_table(report.verdicts))
-        print(f"Each run had about {report.events} events. {report.machine}. It took {report.seconds:.0f} s.")
+        print(f"Each run had about {report.events} events. {closing_line(report)}")

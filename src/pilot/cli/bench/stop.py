@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from typing import Annotated
 
-import typer
 from typer import Option
 
 from pilot.cli import flags
-from pilot.cli.bench.tables import print_tables, verdict_table
+from pilot.cli.bench.tables import announce, closing_line, print_tables, verdict_table
 from pilot.cli.terminal import print_json, run_until_signalled
 
 
@@ -19,9 +18,9 @@ def stop(
     """Time how long a held key, typing and dragging go on after F12, Ctrl-C and SIGTERM."""
     from pilot.bench.stopping import measure
 
-    report = run_until_signalled(measure(repeats, lambda text: typer.echo(f"{text}...", err=True)))
+    report = run_until_signalled(measure(repeats, announce))
     if as_json:
         print_json(report.model_dump())
     else:
         print_tables(verdict_table(report.verdicts))
-        print(f"{report.machine}. It took {report.seconds:.0f} s.")
+        print(closing_line(report))

@@ -1,15 +1,25 @@
-"""The tables that every suite prints."""
+"""What every suite prints."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
+
+import typer
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from rich.table import Table
 
-    from pilot.bench.results import Verdict
+    from pilot.bench.results import SuiteReport, Verdict
+
+
+def announce(stage: str) -> None:
+    typer.echo(f"{stage}...", err=True)
+
+
+def closing_line(report: SuiteReport) -> str:
+    return f"{report.machine}. It took {report.seconds:.0f} s."
 
 
 def verdict_table(verdicts: Sequence[Verdict]) -> Table:

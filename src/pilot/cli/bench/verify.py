@@ -10,7 +10,7 @@ import typer
 from typer import Option
 
 from pilot.cli import flags
-from pilot.cli.bench.tables import print_tables, verdict_table
+from pilot.cli.bench.tables import closing_line, print_tables, verdict_table
 from pilot.cli.terminal import print_json, run_until_signalled
 from pilot.core.errors import UsageError
 
@@ -63,4 +63,4 @@ def _show(report: VerifyReport) -> None:
             print(one_line(f"{trial.state} is {'done' if trial.done else 'not done'}. The gate: {gate.reason}", 400))
     for name, problem in report.unstaged.items():
         print(one_line(f"Left out {name}. {problem}", 400))
-    print(f"{report.machine}. It took {report.seconds:.0f} s.")
+    print(closing_line(report))

@@ -104,9 +104,10 @@ class _Reader:
 
     def _thing_of(self, relation: Relation) -> str:
         """What lies along one of the browser's own controls is the browser's too."""
+        if not all("right" in sides or "left" in sides for _, sides in relation.anchors):
+            return relation.thing
         anchors = [it for anchor, _ in relation.anchors for it in self.best(anchor)]
-        is_along = all("right" in sides or "left" in sides for _, sides in relation.anchors)
-        is_the_browsers = is_along and anchors and all(it.profile.aside == "browser" for it in anchors)
+        is_the_browsers = anchors and all(it.profile.aside == "browser" for it in anchors)
         return f"{relation.thing} in the browser" if is_the_browsers else relation.thing
 
     def _anchor(self, description: str, roles: set[str]) -> list[Element]:

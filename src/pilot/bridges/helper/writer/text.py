@@ -56,7 +56,8 @@ def chosen(doc: Document, paragraphs: Paragraphs, find: str | None, within: str 
 def neighbours(doc: Document, paragraph: Uno) -> tuple[Uno | None, Uno | None]:
     """The paragraph or table before it, and the one after."""
     body = [None, *parts(doc.model.Text), None]
-    return body[body.index(paragraph) - 1], body[body.index(paragraph) + 1]
+    at = body.index(paragraph)
+    return body[at - 1], body[at + 1]
 
 
 def new_paragraph(doc: Document, after: int | None) -> Uno:
