@@ -12,11 +12,11 @@ from pathlib import Path
 
 from pilot.actions.values import names_in
 from pilot.api.wire import NotFoundError, View
-from pilot.client.row_keys import outcome_columns
+from pilot.client.rows import unused_columns
 from pilot.core.errors import UsageError
 from pilot.core.home import private_folder
 from pilot.playbooks.model import Playbook
-from pilot.playbooks.sheets import Sheet, column_key, read_sheet
+from pilot.playbooks.sheets import read_sheet
 from pilot.storage.files import write_private
 from pilot.storage.runs import new_run_id
 
@@ -48,7 +48,7 @@ def keep_sheet(home: Path, name: str, data: bytes, playbook: Playbook | None) ->
         shutil.rmtree(folder)
         raise
     preview = [[row.values.get(it, "") for it in sheet.columns] for row in sheet.rows[:_PREVIEW_ROWS]]
-    unused = _unused(sheet, playbook) if playbook else []
+    unused = unused_columns(sheet, playbook, names_in(playbook.check or "")) if playbook else []
     return UploadedSheet(
         id=folder.name, name=path.name, columns=[*sheet.columns], unused=unused, rows=len(sheet.rows), preview=preview
     )
@@ -67,8 +67,3 @@ def sheet_path(home: Path, sheet_id: str) -> Path:
     if re.fullmatch(r"[0-9a-f]{12}", sheet_id) and (found := next(home.glob(f"sheets/{sheet_id}/*"), None)):
         return found
     raise NotFoundError(f"There is no sheet {sheet_id[:80]!r}. Upload it to /api/sheets.")
-
-
-def _unused(sheet: Sheet, playbook: Playbook) -> list[str]:
-    known = (*playbook.inputs, *playbook.ignores, *names_in(playbook.check or ""), *outcome_columns(sheet))
-    return [it for it in sheet.columns if column_key(it) not in map(column_key, known)]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -100,17 +101,17 @@ def plan_for_playbook(book: Book, options: RunOptions) -> RowPlan:
         if _has(sheet, name):
             raise UsageError(f"{name} is both set and a column of {sheet.path}. Give it in one way.")
     columns = {name: _column(sheet, name) for name in (*open_to_rows, *in_check) if _has(sheet, name)}
-    spoken_for = {
-        *map(
-            column_key,
-            (*playbook.inputs, *in_check, *playbook.ignores, *rows.ignore, rows.key or "", *outcome_columns(sheet)),
-        )
-    }
-    unbound = {it: _made_with(playbook, sheet, it, columns) for it in sheet.columns if column_key(it) not in spoken_for}
+    unused = unused_columns(sheet, playbook, [*in_check, *rows.ignore, rows.key or ""])
+    unbound = {it: _made_with(playbook, sheet, it, columns) for it in unused}
     # The playbook that Pilot made of a task is still that task.
     job = f"task {playbook.task}" if playbook.name.startswith("auto-") else f"playbook {playbook.name}"
     job += json.dumps(options.values, sort_keys=True) if options.values else ""
     return RowPlan(sheet, rows, job, columns, standing | options.values, book, unbound)
+
+
+def unused_columns(sheet: Sheet, playbook: Playbook, also_used: Iterable[str]) -> list[str]:
+    spoken_for = {*map(column_key, (*playbook.inputs, *playbook.ignores, *outcome_columns(sheet), *also_used))}
+    return [it for it in sheet.columns if column_key(it) not in spoken_for]
 
 
 def _read(rows: RowOptions, required: list[str], optional: list[str]) -> Sheet:
